@@ -1,0 +1,196 @@
+"""`dataset`: from a caller's table to a checked Dataset."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import evolve
+
+from purecart.arrays import Array
+from purecart.data.columns import Column, read_column
+from purecart.data.dataset import Dataset
+from purecart.data.tables import common_length, named_columns, read_as, require_columns
+from purecart.tree.schema import Feature, Schema, Task, some
+from purecart.tree.tree import Tree
+
+Categorical: TypeAlias = Collection[str] | Mapping[str, Sequence[Any]]
+Like: TypeAlias = Tree | Dataset | Schema
+
+MOST_ROWS = 100_000_000
+MOST_CLASSES = 2_000
+MOST_LEVELS = 1_000_000
+LARGEST = 1e100
+"""Targets and weights stay below this, so that weighted squares cannot overflow."""
+
+
+def dataset(
+    X: Any,
+    y: Any = None,
+    *,
+    target: str | None = None,
+    names: Sequence[str] | None = None,
+    drop: Collection[str] = (),
+    categorical: Categorical = (),
+    weights: Any = None,
+    task: Task | None = None,
+    like: Like | None = None,
+    drop_missing_target: bool = False,
+) -> Dataset:
+    """A Dataset from a frame, a dict of columns, a 2-D array, or a list of rows or dicts.
+
+    Give `y`, or the `target` column's name. `weights` is an array or a column's name.
+    `categorical` names columns of codes, or maps names to their levels in order. `like` takes
+    the features, their kinds and the task from a tree or data set.
+
+    >>> pc.dataset({"size": [1.5, 2.5], "colour": ["red", None]}, ["no", "yes"])
+    <Dataset of 2 rows, classification: 'size', 'colour' → 'y'>
+    """
+    model = schema_of(like)
+    if isinstance(X, np.ndarray) and X.ndim:
+        _limit("the table", len(X), MOST_ROWS, "rows")
+    table = named_columns(X, names, model.names if model and y is not None else None)
+    if y is None and target is None and model:
+        target = model.target
+    if (y is None) == (target is None):
+        raise TypeError("give either y, or the name of the target column as target=")
+    target = None if target is None else str(target)
+    drop, categorical = as_names(drop), as_names(categorical)
+    set_aside = [name for name in (target, weights) if isinstance(name, str)]
+    require_columns(table, [*set_aside, *drop, *categorical])
+    y = y if target is None else table[target]
+    weights = table[weights] if isinstance(weights, str) else weights
+    kept = [name for name in table if name not in set_aside and name not in drop]
+
+    if model:
+        shared = set(kept)
+        columns = [
+            read_as(f, table[f.name], spell=True) for f in model.features if f.name in shared
+        ]
+    else:
+        columns = [_read(name, table[name], categorical) for name in kept]
+    if not columns:
+        raise ValueError(
+            "the table has no features" + (f" of {some(model.names)}" if model else "")
+        )
+    for column in columns:
+        _limit(f"column {column.feature.name!r}", len(column.feature.levels), MOST_LEVELS, "levels")
+    outcome = _read_target(target or (model.target if model else "y"), y, task, model, categorical)
+    weights = None if weights is None else _read_weights(weights)
+    lengths = {column.feature.name: column.values for column in columns}
+    lengths |= {"the target": outcome.values} | ({} if weights is None else {"weights": weights})
+    _limit("the table", common_length(lengths), MOST_ROWS, "rows")
+
+    rows = _labelled_rows(outcome, drop_missing_target)
+    schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
+    if weights is not None and not (weights := weights[rows]).any():
+        raise ValueError("the weights are all zero")
+    return Dataset(
+        schema,
+        np.array([column.values[rows] for column in columns]),
+        outcome.values[rows].astype(np.intp if schema.classes else float),
+        weights,
+    )
+
+
+def schema_of(like: Like | None) -> Schema | None:
+    return like if like is None or isinstance(like, Schema) else like.schema
+
+
+def as_names(names: Any) -> Any:
+    """One name means that column, not its letters."""
+    return (
+        [names]
+        if isinstance(names, str)
+        else names
+        if isinstance(names, Mapping)
+        else list(map(str, names))
+    )
+
+
+def _read(name: str, raw: Any, categorical: Categorical) -> Column:
+    if not (isinstance(categorical, Mapping) and name in categorical):
+        return read_column(name, raw, as_category=name in categorical)
+    declared = read_column(name, list(categorical[name]), as_category=True)
+    levels = [declared.feature.levels[int(code)] for code in declared.values]
+    column = read_as(Feature(name, "category", tuple(dict.fromkeys(levels))), raw, spell=True)
+    if strays := [level for level in column.feature.levels if level not in declared.feature.codes]:
+        raise ValueError(
+            f"column {name!r} holds {some(tuple(strays))}, which categorical= does not list"
+        )
+    return column
+
+
+def _read_target(
+    name: str, raw: Any, task: Task | None, model: Schema | None, categorical: Categorical
+) -> Column:
+    if task not in (None, "classification", "regression"):
+        raise ValueError(f"task must be 'classification' or 'regression', not {task!r}")
+    if model and task in (None, model.task):
+        column = read_as(evolve(model.outcome, name=name), raw, spell=True)
+        task = model.task
+    else:
+        column = _read(
+            name,
+            raw,
+            [name] if task == "classification" and name not in categorical else categorical,
+        )
+    if not len(column.values):
+        raise ValueError("the table has no rows")
+    if column.feature.has_levels and task == "regression":
+        raise ValueError(
+            f"regression needs numbers, but {name!r} holds {some(column.feature.levels, 3)}"
+        )
+    if column.feature.kind == "date":
+        raise ValueError(f"the target {name!r} holds dates; convert them to numbers or text")
+    if not column.feature.has_levels:
+        if (task or _infer_task(column)) == "classification":
+            column = read_column(name, raw, as_category=True)
+        elif (too_large := np.abs(column.values) > LARGEST).any():
+            raise ValueError(
+                f"the target {name!r} holds {column.values[too_large][0]}; the limit is ±{LARGEST}"
+            )
+    _limit(f"the target {name!r}", len(column.feature.levels), MOST_CLASSES, "classes")
+    return column
+
+
+def _infer_task(target: Column) -> Task:
+    values = target.values[~np.isnan(target.values)]
+    if not target.whole and (len(values) <= 50 or (values != np.rint(values)).any()):
+        return "regression"
+    values.sort()
+    distinct = 1 + np.count_nonzero(values[1:] != values[:-1])
+    if target.whole and 10 < distinct <= 50:
+        raise ValueError(
+            f"the target {target.feature.name!r} has {distinct} distinct integers, which could be "
+            "classes or amounts; say which with task='classification' or task='regression'"
+        )
+    return "classification" if distinct <= 10 and np.isfinite(values).all() else "regression"
+
+
+def _read_weights(raw: Any) -> Array:
+    column = read_column("weights", raw)
+    if column.feature.kind != "number":
+        raise TypeError("weights must be numbers")
+    weights = column.values.copy()
+    for row in (~((weights >= 0) & (weights <= LARGEST))).nonzero()[0][:1]:
+        raise ValueError(
+            f"weights must be between 0 and {LARGEST}, but row {row} has {weights[row]}"
+        )
+    return weights
+
+
+def _labelled_rows(target: Column, drop_missing: bool) -> Array | slice:
+    missing = np.isnan(target.values)
+    if not missing.any():
+        return slice(None)
+    if missing.all() or not drop_missing:
+        raise ValueError(
+            f"the target {target.feature.name!r} is missing in {missing.sum()} of {len(missing)} rows"
+            + ("" if missing.all() else "; leave them out with drop_missing_target=True")
+        )
+    return ~missing
+
+
+def _limit(subject: str, count: int, most: int, unit: str) -> None:
+    if count > most:
+        raise ValueError(f"{subject} has {count:,} {unit}, and the limit is {most:,}")

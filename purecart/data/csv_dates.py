@@ -1,0 +1,56 @@
+"""Dates as people write them."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+ISO = "ISO 8601"
+DAYS = (
+    *("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%Y年%m月%d日"),
+    *(
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d/%m/%y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d.%m.%y",
+        "%d-%m-%Y",
+        "%m-%d-%Y",
+    ),
+    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
+)
+TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+
+SHAPE = re.compile(
+    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d"
+    r"|\d\d?[- ]{month}[- ]\d\d(\d\d)?|{month} \d\d?,? \d{4})([T ]\d\d?:.*)?".replace(
+        "{month}", "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    ),
+    re.IGNORECASE,
+)
+
+
+def parse_date(text: str, form: str) -> datetime | None:
+    """The moment that the text means in this form; the time of day may take any usual form."""
+    if form == ISO:
+        try:
+            return datetime.fromisoformat(text) if text[4:5] == "-" else None
+        except ValueError:
+            return None
+    for clock in TIMES[1:] if ":" in text and ":" not in form else TIMES[:1]:
+        try:
+            return datetime.strptime(text, form + clock)
+        except ValueError:
+            continue
+    return None
+
+
+def forms_fitting(texts: Sequence[str]) -> tuple[list[str], str | None]:
+    """The forms that read every text or, if none does, the text that defeats the last of them."""
+    forms = [form for form in (ISO, *DAYS) if parse_date(texts[0], form)]
+    if ISO in forms and all(parse_date(text, ISO) for text in texts):
+        return [ISO], None
+    for text in texts:
+        if not (forms := [form for form in forms if parse_date(text, form)]):
+            return [], text
+    return forms, None

@@ -1,0 +1,67 @@
+"""Numbers as people write them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from purecart.data.columns import EXACT_INTEGERS, Column
+from purecart.tree.schema import Feature
+
+SPACES = " '’\u00a0\u202f"
+SYMBOLS = "$€£¥%"
+CODE = re.compile(r"\n *[+-]?0[0-9]+ *(?=\n)")
+"""A line of digits with a leading zero, such as 007."""
+
+
+def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}{SPACES}]\d{{3}})+"
+    digits = rf"(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?"
+    sign, symbol = r"[+\-−]?", rf"(?:[ \u00a0]?[{SYMBOLS}][ \u00a0]?)?"
+    return re.compile(
+        rf"(?:{sign}{symbol}|{symbol}{sign}){digits}{symbol}|{sign}(?:inf|infinity|nan)",
+        re.IGNORECASE,
+    )
+
+
+SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+
+
+def plain_numbers(name: str, cells: Sequence[str], missing: frozenset[str]) -> Column | None:
+    """The quick way, for a column that `float` reads just as the careful way would."""
+    try:
+        float(next(cell for cell in cells if cell not in missing))
+        if not missing.isdisjoint(cells):
+            cells = ["nan" if cell in missing else cell for cell in cells]
+        values = np.fromiter(map(float, cells), float, len(cells))
+    except (ValueError, StopIteration):
+        return None
+    text = "\n" + "\n".join(cells) + "\n"
+    whole = not any(mark in text for mark in ".eEiI")
+    if "_" in text or (whole and (np.abs(values) >= EXACT_INTEGERS).any()) or CODE.search(text):
+        return None
+    return Column(Feature(name), values, whole)
+
+
+def is_number(text: str) -> bool:
+    return any(spelling.fullmatch(text) for spelling in SPELLINGS.values())
+
+
+def is_code(text: str) -> bool:
+    return bool(CODE.match(f"\n{text}\n"))
+
+
+def parse_number(text: str, decimal: str) -> Any:
+    dropped = SPACES + SYMBOLS + ("," if decimal == "." else ".")
+    plain = text.translate(str.maketrans({**dict.fromkeys(dropped), decimal: ".", "−": "-"}))
+    return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
+
+
+def marks_fitting(cells: Sequence[str], missing: frozenset[str]) -> set[str]:
+    """The decimal marks under which every known cell is a number."""
+    return {
+        mark
+        for mark, spelling in SPELLINGS.items()
+        if all(spelling.fullmatch(text) for text in map(str.strip, cells) if text not in missing)
+    }

@@ -1,0 +1,132 @@
+"""Any table as named columns, and columns made to match a schema."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.data.columns import Column, family, from_codes, read_column
+from purecart.tree.schema import Feature, Schema, some
+
+
+def named_columns(
+    table: Any, names: Sequence[str] | None = None, usual: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """The table's columns, called `names`, or else what it calls them, `usual`, or x0, x1, …"""
+    own, columns = _columns(table)
+    if names is not None:
+        own = list(names)
+    elif own is None:
+        own = list(usual) if usual is not None else [f"x{i}" for i in range(len(columns))]
+    if len(own) != len(columns):
+        raise ValueError(f"the table has {len(columns)} columns, not the {len(own)} of {some(own)}")
+    named = dict(zip(map(str, own), columns, strict=True))
+    if len(named) < len(own):
+        repeated = Counter(map(str, own)).most_common(1)[0][0]
+        raise ValueError(f"more than one column is called {repeated!r}; give each its own name")
+    return named
+
+
+def _columns(table: Any) -> tuple[list[Any] | None, list[Any]]:
+    if isinstance(table, Mapping):
+        return list(table), list(table.values())
+    if isinstance(table, np.ndarray):
+        if table.dtype.names:
+            return list(table.dtype.names), [table[name] for name in table.dtype.names]
+        if table.ndim != 2:
+            raise ValueError(f"an array needs rows and columns, not the shape {table.shape}")
+        return None, list((np.asarray(table) if isinstance(table, np.matrix) else table).T)
+    if not isinstance(table, list | tuple):
+        from purecart.data.frames import frame_columns
+
+        return frame_columns(table)
+    if not table:
+        raise ValueError("the table has no rows")
+    if all(isinstance(row, Mapping) for row in table):
+        keys = list(dict.fromkeys(key for row in table for key in row))
+        return keys, [[row.get(key) for row in table] for key in keys]
+    for number, row in enumerate(table):
+        if not isinstance(row, list | tuple | np.ndarray):
+            raise TypeError(f"row {number} is {row!r}; rows must be all lists or all dicts")
+        if len(row) != len(table[0]):
+            raise ValueError(f"row {number} has {len(row)} values, but row 0 has {len(table[0])}")
+    return None, list(zip(*table, strict=True))
+
+
+def common_length(columns: Mapping[str, Array]) -> int:
+    lengths = {len(values): name for name, values in columns.items()}
+    if len(lengths) > 1:
+        found = ", ".join(f"{name!r} has {length}" for length, name in lengths.items())
+        raise ValueError(f"the columns differ in length: {found}")
+    return next(iter(lengths), 0)
+
+
+def holds(feature: Feature) -> str:
+    """The family of a feature's values."""
+    if feature.has_levels:
+        return family(feature.levels[0]) if feature.levels else "text"
+    return "dates" if feature.kind == "date" else "numbers"
+
+
+def wrong_kind(feature: Feature, found: str) -> TypeError:
+    return TypeError(
+        f"column {feature.name!r} holds {found}, but the tree learnt it as {holds(feature)}; "
+        "convert it, or read the table with like=tree"
+    )
+
+
+def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
+    """A column of the feature's kind, whose levels begin with the feature's own.
+
+    With `spell`, numbers and booleans may stand for levels that are text.
+    """
+    column = read_column(
+        feature.name, raw, as_category=feature.has_levels and holds(feature) != "text"
+    )
+    if column.feature == feature:
+        return column
+    if column.is_blank:
+        return Column(feature, column.values)
+    if spell and holds(feature) == "text" and holds(column.feature) in ("numbers", "booleans"):
+        column = read_column(feature.name, raw, as_category=True)
+        codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
+        column = from_codes(feature.name, codes, list(map(str, column.feature.levels)))
+    if holds(column.feature) != holds(feature):
+        raise wrong_kind(feature, holds(column.feature))
+    if not column.feature.has_levels:
+        return column
+    if not feature.has_levels:
+        return Column(feature, decoded(np.array([*column.feature.levels, np.nan]), column.values))
+    levels = tuple(dict.fromkeys(feature.levels + column.feature.levels))
+    wider = Feature(feature.name, feature.kind, levels)
+    recoded = np.array([*map(wider.codes.get, column.feature.levels), None], dtype=float)
+    return Column(wider, decoded(recoded, column.values))
+
+
+def decoded(by_code: Array, codes: Array) -> Array:
+    """What each code stands for; the last entry is for missing values."""
+    return by_code.take(np.fmin(codes, len(by_code) - 1).astype(np.intp))
+
+
+def matrix_for(schema: Schema, columns: Mapping[str, Any], needed: Collection[str]) -> Array:
+    """Columns by rows, in the schema's order and codes; an unseen level is missing."""
+    require_columns(columns, needed)
+    read = {f.name: read_as(f, columns[f.name]) for f in schema.features if f.name in columns}
+    sized = read or {name: read_column(name, raw) for name, raw in columns.items()}
+    rows = common_length({name: column.values for name, column in sized.items()})
+    matrix = np.zeros((max(len(schema.features), 1), rows))
+    for name in needed:
+        values = matrix[schema.positions[name]]
+        values[:] = read[name].values
+        if read[name].feature.levels != schema[name].levels:
+            values[values >= len(schema[name].levels)] = np.nan
+    return matrix
+
+
+def require_columns(columns: Collection[str], needed: Collection[str]) -> None:
+    if absent := sorted(name for name in needed if name not in columns):
+        raise ValueError(
+            f"there is no column {some(absent)}; the columns are {some(list(columns))}"
+        )

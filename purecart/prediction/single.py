@@ -1,0 +1,55 @@
+"""One row through the nodes themselves, which beats any array for a single answer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from purecart.data.columns import as_number, family, is_missing
+from purecart.data.tables import holds, require_columns, wrong_kind
+from purecart.tree.nodes import Branch
+from purecart.tree.schema import Feature, Schema
+from purecart.tree.tests import Test, Threshold, deciders
+from purecart.tree.tree import Tree
+
+
+def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
+    """The class or number for one row, given as a dict.
+
+    >>> pc.predict_one(tree, {"有房子": "否", "有工作": "是"})
+    '同意'
+    """
+    if not hasattr(row, "keys"):
+        raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
+    if not all(map(row.__contains__, tree.layout.features)):
+        require_columns(row.keys(), tree.layout.features)
+    node = tree.root
+    while type(node) is Branch:
+        test = node.test
+        if type(test) is Threshold and type(cut := test.threshold) is float:
+            value = row[test.feature]
+            if (isinstance(value, float) and value == value) or type(value) is int:
+                node = node.children[0 if float(value) <= cut else 1]
+                continue
+        node = node.children[child_for(test, row, tree.schema)]
+    return node.value
+
+
+def child_for(test: Test, row: Mapping[str, Any], schema: Schema) -> int:
+    for decider, reverse in deciders(test):
+        value = read_value(schema[decider.feature], row[decider.feature])
+        if value is None:
+            continue
+        if isinstance(decider, Threshold):
+            return int(value > decider.cut) ^ reverse
+        for child, group in enumerate(decider.groups):
+            if value in group:
+                return child ^ reverse
+    return test.missing
+
+
+def read_value(feature: Feature, value: Any) -> Any:
+    """A level, or a float to compare with a cut, or None for a missing value."""
+    if is_missing(value):
+        return None
+    if (found := family(value)) != holds(feature):
+        raise wrong_kind(feature, f"{found} ({value!r})")
+    return value if feature.has_levels else float(as_number(value))

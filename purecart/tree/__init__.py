@@ -1,0 +1,1 @@
+"""Trees as values: nodes, tests, statistics, criteria, schema and traversal."""

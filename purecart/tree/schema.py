@@ -1,0 +1,94 @@
+"""What a table's columns are: their names, kinds and levels, and the classes."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from attrs import field, frozen
+
+Kind: TypeAlias = Literal["number", "date", "category", "ordered"]
+Task: TypeAlias = Literal["classification", "regression"]
+Value: TypeAlias = str | int | float | bool
+
+EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
+
+
+def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(items)
+
+
+@frozen
+class Feature:
+    """One column: a `"number"`, a `"date"`, or a `"category"` or `"ordered"` one with levels."""
+
+    name: str
+    kind: Kind = "number"
+    levels: tuple[Value, ...] = field(default=(), converter=as_tuple)
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in ("category", "ordered")
+
+    @cached_property
+    def codes(self) -> dict[Value, int]:
+        """Each level's position."""
+        return {level: code for code, level in enumerate(self.levels)}
+
+
+@frozen
+class Schema:
+    """The features, looked up by name, and the classes (none for regression).
+
+    >>> loan.schema["有工作"]
+    Feature(name='有工作', kind='category', levels=('否', '是'))
+    """
+
+    features: tuple[Feature, ...] = field(converter=as_tuple)
+    classes: tuple[Value, ...] = field(default=(), converter=as_tuple)
+    target: str = field(default="y", eq=False)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def outcome(self) -> Feature:
+        """The target, described as a feature is."""
+        return Feature(self.target, "category" if self.classes else "number", self.classes)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def __getitem__(self, name: str) -> Feature:
+        if name not in self.positions:
+            raise ValueError(f"there is no feature {name!r}; the features are {some(self.names)}")
+        return self.features[self.positions[name]]
+
+
+def some(values: tuple[object, ...] | list[str], most: int = 12) -> str:
+    """The first few values, for a message."""
+    return ", ".join(map(repr, values[:most])) + (", …" if len(values) > most else "")
+
+
+def microseconds(moment: date) -> int:
+    """A date or time as microseconds since 1970; one with a zone counts in UTC."""
+    if not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day)
+    whole = datetime.__sub__(moment, EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)
+    # Rounding a pandas Timestamp up keeps `<=` exact against a whole-microsecond threshold.
+    return whole // MICROSECOND + bool(getattr(moment, "nanosecond", 0))
+
+
+FIRST_MOMENT, LAST_MOMENT = microseconds(datetime.min), microseconds(datetime.max)
+
+
+def moment_at(count: float) -> datetime:
+    """The inverse of `microseconds`, held to the years that Python has."""
+    return EPOCH + MICROSECOND * int(min(max(count, FIRST_MOMENT), LAST_MOMENT) // 1)

@@ -1,0 +1,145 @@
+"""Decision trees as immutable values."""
+
+from purecart import datasets
+from purecart.analysis.comparison import Change, diff, is_pruning_of
+from purecart.analysis.importance import importance
+from purecart.analysis.questions import counterexample, disagreement, monotonic_violation
+from purecart.analysis.rules import Rule, rules
+from purecart.composition import compose_left, pipe
+from purecart.data.build import dataset
+from purecart.data.csv_file import read_csv
+from purecart.data.dataset import Dataset
+from purecart.data.splitting import holdout
+from purecart.display.explorer import to_html
+from purecart.display.plot import plot
+from purecart.display.svg import to_svg
+from purecart.display.text import to_text
+from purecart.editing.edits import (
+    collapse,
+    graft,
+    merge_leaves,
+    prune_where,
+    rows_at,
+    split,
+    truncate,
+)
+from purecart.editing.primitives import replace, rewrite
+from purecart.editing.refit import refit
+from purecart.export.dot import to_dot
+from purecart.export.json_format import from_json, to_json
+from purecart.export.python import to_python
+from purecart.export.records import to_dict, to_records
+from purecart.export.sql import to_sql
+from purecart.growing.c45 import c45
+from purecart.growing.cart import cart
+from purecart.growing.id3 import id3
+from purecart.growing.scores import SplitScore, split_scores
+from purecart.prediction.predict import predict, predict_proba, route, score
+from purecart.prediction.single import predict_one
+from purecart.pruning.bottom_up import prune_bottom_up, prune_reduced_error
+from purecart.pruning.by_size import prune_to
+from purecart.pruning.costs import cost_complexity
+from purecart.pruning.path import Path, Step, prune, pruning_path
+from purecart.pruning.pessimistic import prune_pessimistic
+from purecart.pruning.reasons import Explanation, Link, explain_pruning, links
+from purecart.selection.cross_validation import cross_validate, fit
+from purecart.selection.selection import Selection, validate
+from purecart.stage import Stage, staged
+from purecart.tree.criteria import entropy, gini
+from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
+from purecart.tree.objective import Objective
+from purecart.tree.schema import Feature, Schema
+from purecart.tree.stats import ClassStats, MeanStats, pool
+from purecart.tree.tests import Multiway, Subset, Surrogate, Threshold
+from purecart.tree.tree import Tree, fold, walk
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Address",
+    "Branch",
+    "Change",
+    "ClassStats",
+    "Dataset",
+    "Explanation",
+    "Feature",
+    "Leaf",
+    "Link",
+    "MeanStats",
+    "Multiway",
+    "Node",
+    "Objective",
+    "Path",
+    "Rule",
+    "Schema",
+    "Selection",
+    "SplitScore",
+    "Stage",
+    "Step",
+    "Subset",
+    "Surrogate",
+    "Threshold",
+    "Tree",
+    "as_leaf",
+    "c45",
+    "cart",
+    "collapse",
+    "compose_left",
+    "cost_complexity",
+    "counterexample",
+    "cross_validate",
+    "dataset",
+    "datasets",
+    "diff",
+    "disagreement",
+    "entropy",
+    "explain_pruning",
+    "fit",
+    "fold",
+    "from_json",
+    "gini",
+    "graft",
+    "holdout",
+    "id3",
+    "importance",
+    "is_pruning_of",
+    "links",
+    "merge_leaves",
+    "monotonic_violation",
+    "pipe",
+    "plot",
+    "pool",
+    "predict",
+    "predict_one",
+    "predict_proba",
+    "prune",
+    "prune_bottom_up",
+    "prune_pessimistic",
+    "prune_reduced_error",
+    "prune_to",
+    "prune_where",
+    "pruning_path",
+    "read_csv",
+    "refit",
+    "replace",
+    "rewrite",
+    "route",
+    "rows_at",
+    "rules",
+    "score",
+    "split",
+    "split_scores",
+    "staged",
+    "to_dict",
+    "to_dot",
+    "to_html",
+    "to_json",
+    "to_python",
+    "to_records",
+    "to_sql",
+    "to_svg",
+    "to_text",
+    "truncate",
+    "validate",
+    "walk",
+]

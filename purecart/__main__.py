@@ -1,0 +1,3 @@
+from purecart.cli import main
+
+raise SystemExit(main())

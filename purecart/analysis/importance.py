@@ -1,0 +1,39 @@
+"""How much each feature does."""
+
+from typing import Any
+
+import numpy as np
+
+from purecart.pruning.costs import ROUNDING, Cost, node_costs
+from purecart.stage import staged
+from purecart.tree.criteria import CRITERIA
+from purecart.tree.tree import Tree
+
+
+@staged
+def importance(tree: Tree, /, *, cost: Cost | None = None) -> dict[str, float]:
+    """The total impurity that each feature's tests remove, largest first.
+
+    A surrogate earns its branch's gain times its adjusted agreement, as in rpart.
+
+    >>> {name: round(gain, 9) for name, gain in pc.importance(tree).items() if gain}
+    {'有工作': 4.0, '有房子': 3.2}
+    """
+    layout, own = tree.layout, tree.objective.criterion
+    criterion: Any = own if own in (*CRITERIA, "squared_error") else None
+    costs = node_costs(tree, cost or criterion)
+    gains = costs - layout.sum_children(costs)
+    gains[abs(gains) <= ROUNDING * abs(costs)] = 0.0
+    totals = dict.fromkeys(tree.schema.names, 0.0)
+    branches = np.flatnonzero(layout.arity)
+    nodes: list[Any] = layout.nodes
+    for index, gain, whole in zip(
+        branches.tolist(), gains[branches].tolist(), costs[branches].tolist(), strict=True
+    ):
+        test = nodes[index].test
+        share = getattr(test, "known_gain", None) if cost in (None, own) else None
+        earned = gain if share is None else share * whole
+        totals[test.feature] += earned
+        for surrogate in test.surrogates:
+            totals[surrogate.test.feature] += earned * surrogate.adjusted
+    return dict(sorted(totals.items(), key=lambda pair: -pair[1]))

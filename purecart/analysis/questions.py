@@ -1,0 +1,172 @@
+"""Questions decided over every possible row, missing values and unseen levels included."""
+
+from collections.abc import Mapping
+from math import inf, nextafter
+from typing import Any, TypeAlias
+
+import numpy as np
+from attrs import evolve
+
+from purecart.analysis.regions import Among, Condition, Region, Span, anything
+from purecart.analysis.search import Bounded, find_region
+from purecart.data.tables import holds
+from purecart.prediction.predict import node_outcomes, probabilities
+from purecart.prediction.single import read_value
+from purecart.stage import staged
+from purecart.tree.nodes import as_leaf
+from purecart.tree.schema import Feature, Schema, some
+from purecart.tree.tree import Tree
+
+Row: TypeAlias = dict[str, Any]
+
+
+def disagreement(a: Tree, b: Tree, /) -> Row | None:
+    """A row on which the two trees predict differently, or None if there is none.
+
+    >>> pc.disagreement(tree, pc.id3(loan)) is None
+    True
+    >>> pc.disagreement(tree, pc.truncate(tree, depth=1))["有工作"]
+    '是'
+    """
+    if a.schema.task != b.schema.task:
+        raise ValueError("one tree is for classification and the other for regression")
+    features = {feature.name: feature for feature in a.schema.features}
+    for feature in b.schema.features:
+        features[feature.name] = _either(features.get(feature.name, feature), feature)
+    # Subtrees that must agree, by being alike or by having one value, get the same number.
+    numbers: dict[Any, int] = {}
+    ours, theirs = _behaviours(a, numbers), _behaviours(b, numbers)
+    region = {name: anything(feature) for name, feature in features.items()}
+    found = find_region(
+        Bounded(a, ours), Bounded(b, theirs), region, lambda i, j, _: ours[i] == theirs[j]
+    )
+    return found and _example(found)
+
+
+@staged
+def counterexample(tree: Tree, /, *, where: Mapping[str, Any], predicts: Any) -> Row | None:
+    """A row that meets `where` but does not get `predicts`, or None if there is none.
+
+    Each requirement is a value, a list or set of levels, or an inclusive `(low, high)` range with
+    None for no bound. In `where`, None means missing; `predicts` may also be a predicate.
+
+    >>> pc.counterexample(tree, where={"有房子": "是"}, predicts="同意") is None
+    True
+    """
+    schema, outcome = tree.schema, tree.schema.outcome
+    allowed = None if callable(predicts) else _condition(outcome, predicts)
+    is_allowed = {
+        value: allowed.matches({outcome.name: value}) if allowed else predicts(value)
+        for value in {node.value for node in tree.layout.nodes}
+    }
+    breaks = Bounded(tree, [not is_allowed[node.value] for node in tree.layout.nodes])
+    nothing = Bounded(tree.with_root(as_leaf(tree.root)), [0])
+    found = find_region(breaks, nothing, _region(schema, where), lambda i, *_: not breaks.high[i])
+    return found and _example(found)
+
+
+@staged
+def monotonic_violation(
+    tree: Tree,
+    /,
+    *,
+    feature: str,
+    of: Any = None,
+    increasing: bool = True,
+    where: Mapping[str, Any] | None = None,
+) -> tuple[Row, Row] | None:
+    """Two rows, alike but for a higher `feature` in the second, whose prediction falls; or None.
+
+    `of` names a class, to follow its probability; without it, classes rank in the schema's order.
+    `increasing=False` looks for a rise instead.
+
+    >>> steps = pc.cart(pc.dataset({"x": [1, 2, 3]}, [1.0, 3.0, 2.0]))
+    >>> pc.monotonic_violation(steps, feature="x")
+    ({'x': 2.5}, {'x': 3.0})
+    """
+    schema, column = tree.schema, tree.schema[feature]
+    if column.kind == "category" and holds(column) != "booleans":
+        raise ValueError(f"the levels of {feature!r} have no order; make it an ordered category")
+    if of is None:
+        scores, slack = node_outcomes(tree), 0.0
+    elif of in schema.classes:
+        scores = probabilities(tree, np.arange(len(tree.layout)))[:, schema.classes.index(of)]
+        slack = 1e-14  # equal shares of different weights can round apart
+    else:
+        raise ValueError(f"of= must be one of the classes ({some(schema.classes)}); got {of!r}")
+    ranked = (scores if increasing else -scores).tolist()
+    raised = (feature, "raised")
+    lower, higher = Bounded(tree, ranked), Bounded(tree, ranked, {feature: raised})
+    region = _region(schema, where or {})
+    region[feature] = region[raised] = evolve(region[feature], missing=False)
+
+    def is_hopeless(i: int, j: int, region: Region) -> bool:
+        return lower.high[i] <= higher.low[j] + slack or not _can_rise(
+            region[feature], region[raised]
+        )
+
+    found = find_region(lower, higher, region, is_hopeless)
+    if found is None:
+        return None
+    high = found.pop(raised).example(highest=True)
+    return _example(found), _example(found) | {feature: high}
+
+
+def _can_rise(low: Any, high: Any) -> bool:
+    if not (low.has_values and high.has_values):
+        return False
+    if isinstance(low, Span):
+        return low.above is None or bool(low.above < high.at_most)
+    return bool(low.feature.codes[low.example()] < low.feature.codes[high.example(highest=True)])
+
+
+def _behaviours(tree: Tree, numbers: dict[Any, int]) -> list[int]:
+    nodes: list[Any] = tree.layout.nodes
+    own = [numbers.setdefault(node.value, len(numbers)) for node in nodes]
+    for branch, start, end in tree.layout.bottom_up():
+        below = own[start:end]
+        is_moot = min(below) == max(below)
+        own[branch] = (
+            below[0] if is_moot else numbers.setdefault((nodes[branch].test, *below), len(numbers))
+        )
+    return own
+
+
+def _either(a: Feature, b: Feature) -> Feature:
+    if (holds(a), a.has_levels) != (holds(b), b.has_levels):
+        raise ValueError(
+            f"the trees read {a.name!r} differently: as {holds(a)} ({a.kind}) and as {holds(b)} ({b.kind})"
+        )
+    return evolve(a, levels=tuple(dict.fromkeys(a.levels + b.levels)))
+
+
+def _region(schema: Schema, where: Mapping[str, Any]) -> Region:
+    region = {feature.name: anything(feature) for feature in schema.features}
+    return region | {name: _condition(schema[name], wanted) for name, wanted in where.items()}
+
+
+def _condition(feature: Feature, wanted: Any) -> Condition:
+    is_several = isinstance(wanted, tuple | list | set | frozenset)
+    if feature.has_levels:
+        levels = {read_value(feature, level) for level in (wanted if is_several else [wanted])}
+        if strays := levels - {None, *feature.levels}:
+            raise ValueError(
+                f"{feature.name!r} has no level {strays.pop()!r}, only {some(feature.levels)}"
+            )
+        if not levels:
+            raise ValueError(f"no level of {feature.name!r} was given")
+        return Among(feature, frozenset(levels - {None}), None in levels)
+    if is_several and (len(wanted) != 2 or not isinstance(wanted, tuple | list)):
+        raise ValueError(f"{feature.name!r} takes a value or a (low, high) range; got {wanted!r}")
+    low, high = (read_value(feature, bound) for bound in (wanted if is_several else [wanted] * 2))
+    if low is None and not is_several:
+        return Span(feature, inf, inf, True)
+    if None not in (low, high) and low > high:
+        raise ValueError(f"the range {wanted!r} for {feature.name!r} is empty")
+    above = None if low in (None, -inf) else nextafter(low, -inf)
+    everything: Any = anything(feature)
+    return Span(feature, above, everything.at_most if high is None else high, False)
+
+
+def _example(region: Region) -> Row:
+    return {name: condition.example() for name, condition in region.items()}

@@ -1,0 +1,82 @@
+"""A tree as one rule for each leaf."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from attrs import field, frozen
+
+from purecart.analysis.regions import Condition, anything
+from purecart.prediction.single import child_for
+from purecart.stage import staged
+from purecart.tree.nodes import Address, Leaf, Node, preorder
+from purecart.tree.schema import Schema
+from purecart.tree.stats import Stats
+from purecart.tree.tests import Test
+from purecart.tree.tree import Printable, Tree
+
+
+@frozen(repr=False)
+class Sent(Printable):
+    """A test with surrogates sends the row to `child`. It reads several features, so stays whole."""
+
+    test: Test
+    child: int
+    schema: Schema = field(hash=False)
+
+    def matches(self, row: Mapping[str, Any]) -> bool:
+        return child_for(self.test, row, self.schema) == self.child
+
+
+@frozen(repr=False)
+class Rule(Printable):
+    """Rows that meet all the `conditions` reach the leaf at `address`, which predicts `value`."""
+
+    address: Address
+    conditions: tuple[Condition | Sent, ...]
+    value: Any
+    stats: Stats
+
+    def matches(self, row: Mapping[str, Any]) -> bool:
+        return all(condition.matches(row) for condition in self.conditions)
+
+
+class Rules(Printable, tuple[Rule, ...]):
+    """A tuple of `Rule` that prints one to a line."""
+
+    __slots__ = ()
+
+
+Seed: TypeAlias = tuple[Address, Node, dict[Any, Any]]
+
+
+@staged
+def rules(tree: Tree, /) -> Rules:
+    """One rule for each leaf, with the conditions on each feature merged.
+
+    >>> pc.rules(tree)[1]
+    if (有房子 = 否 or missing) and 有工作 = 是 then 同意
+    """
+    whole = {feature.name: anything(feature) for feature in tree.schema.features}
+
+    def narrowed(seed: Seed) -> Sequence[Seed]:
+        address, node, conditions = seed
+        if isinstance(node, Leaf):
+            return ()
+        test = node.test
+        key = address if test.surrogates else test.feature
+        parts: Sequence[Any] = (
+            [Sent(test, child, tree.schema) for child in (0, 1)]
+            if test.surrogates
+            else conditions.get(key, whole[test.feature]).parts(test, test.missing)
+        )
+        return [
+            ((*address, i), child, {**conditions, key: parts[i]})
+            for i, child in enumerate(node.children)
+        ]
+
+    top: Seed = ((), tree.root, {})
+    return Rules(
+        Rule(address, tuple(conditions.values()), node.value, node.stats)
+        for address, node, conditions in preorder(top, narrowed)
+        if isinstance(node, Leaf)
+    )

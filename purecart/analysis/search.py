@@ -1,0 +1,52 @@
+"""Looks for a row that reaches a wanted pair of leaves, by dividing regions, never by sampling."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from purecart.analysis.regions import Region, divide
+from purecart.tree.tree import Tree
+
+MOST_STEPS_WITH_SURROGATES = 300_000
+
+
+class Bounded:
+    """A tree with the lowest and highest score among the leaves below each node."""
+
+    def __init__(
+        self, tree: Tree, scores: Sequence[float], keys: Mapping[str, Any] | None = None
+    ) -> None:
+        layout = tree.layout
+        self.nodes: list[Any] = layout.nodes
+        self.first, self.keys = layout.first.tolist(), keys or {}
+        self.leaves = layout.n_leaves.tolist()
+        self.low, self.high = list(scores), list(scores)
+        for branch, start, end in layout.bottom_up():
+            self.low[branch], self.high[branch] = (
+                min(self.low[start:end]),
+                max(self.high[start:end]),
+            )
+
+
+def find_region(
+    a: Bounded, b: Bounded, region: Region, is_hopeless: Callable[[int, int, Region], bool]
+) -> Region | None:
+    """A region whose rows all reach two leaves that are not hopeless, or None if there is none."""
+    waiting, steps = [(0, 0, region)], 0
+    while waiting:
+        i, j, region = waiting.pop()
+        if is_hopeless(i, j, region):
+            continue
+        if a.leaves[i] == b.leaves[j] == 1:
+            return region
+        in_a = a.leaves[i] >= b.leaves[j]
+        tree, node = (a, i) if in_a else (b, j)
+        test, first = tree.nodes[node].test, tree.first[node]
+        steps += bool(test.surrogates)
+        if steps > MOST_STEPS_WITH_SURROGATES:
+            raise ValueError(
+                "the surrogates give too many patterns of missing values to decide this; "
+                "prune first, or grow with missing='learn'"
+            )
+        for child, part in reversed(list(divide(region, test, tree.keys))):
+            waiting.append((first + child, j, part) if in_a else (i, first + child, part))
+    return None

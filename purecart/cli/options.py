@@ -1,0 +1,90 @@
+"""The command's options."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import NoReturn
+
+from purecart import __version__
+from purecart.data.csv_file import MISSING
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see purecart --help)")
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="purecart",
+        description="Grow a decision tree on a CSV file, prune it by cross-validation, and score "
+        "it on held-out rows. With no file, it uses the bundled German credit table.",
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a delimited text file")
+    parser.add_argument("--version", action="version", version=f"purecart {__version__}")
+
+    add = parser.add_argument_group("learning").add_argument
+    add("--target", metavar="COLUMN", help="the column to predict")
+    add("--method", choices=["cart", "id3", "c45"], default="cart", help="default: cart")
+    add("--task", choices=["classification", "regression"], help="default: follows the target")
+    add(
+        "--rule",
+        choices=["min", "1se"],
+        default="min",
+        help="least error (default), or the smallest tree within a standard error",
+    )
+    add("--folds", type=int, default=10, metavar="N", help="default: 10")
+    add("--test", type=float, default=0.3, metavar="SHARE", help="rows to hold out (default: 0.3)")
+    add("--seed", type=int, default=0, metavar="N", help="for the hold-out and folds (default: 0)")
+
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--names", type=_listed, metavar="A,B", help="column names, for a file with no header")
+    add(
+        "--drop",
+        type=_listed,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="columns to leave out",
+    )
+    add(
+        "--categorical",
+        type=_listed,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="columns whose numbers are codes",
+    )
+    add("--weights", metavar="COLUMN", help="the column of row weights")
+    add(
+        "--missing",
+        type=lambda text: ["", *_listed(text)],
+        default=MISSING,
+        metavar="A,B",
+        help="what means missing, besides an empty cell (default: NA,?)",
+    )
+    add("--drop-missing-target", action="store_true", help="leave out rows with no target")
+    add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
+    add(
+        "--delimiter",
+        type=lambda text: text.replace("\\t", "\t"),
+        metavar="CHAR",
+        help="default: worked out",
+    )
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--date-format", metavar="FORM", help="such as %%d/%%m/%%Y")
+
+    add = parser.add_argument_group("saving and predicting").add_argument
+    add("--html", type=Path, metavar="PAGE", help="write the pruning explorer")
+    add("--save", type=Path, metavar="TREE", help="write the chosen tree as JSON")
+    add("--load", type=Path, metavar="TREE", help="predict FILE's rows with a saved tree")
+    add(
+        "--output",
+        type=Path,
+        metavar="CSV",
+        help="where to write the predictions (default: print them)",
+    )
+    return parser

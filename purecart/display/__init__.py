@@ -1,0 +1,1 @@
+"""Trees, paths and selections for people to look at."""

@@ -1,0 +1,208 @@
+"""Everything as plain text."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from purecart.analysis.comparison import Change, Changes
+from purecart.analysis.regions import Among, Span
+from purecart.analysis.rules import Rule, Rules, Sent
+from purecart.display.outline import outline
+from purecart.display.wording import (
+    MOST_LEVELS,
+    condition_text,
+    counted,
+    figure,
+    prediction,
+    shown,
+    sides,
+    surrogate_text,
+    table,
+)
+from purecart.growing.scores import SplitScores
+from purecart.pruning.path import Path
+from purecart.pruning.reasons import Explanation, Links
+from purecart.selection.selection import Selection
+from purecart.stage import staged
+from purecart.tree.nodes import Address
+from purecart.tree.tests import Multiway, Subset, Test
+from purecart.tree.tree import Printable, Tree
+
+PRINTED_ROWS = 60
+
+
+@staged
+def to_text(subject: Printable, /, *, limit: int | None = 500, depth: int | None = None) -> str:
+    """A tree, path, selection or other result as text, of at most `limit` nodes or rows.
+
+    >>> print(pc.to_text(tree, depth=1))
+    classification tree for 类别: 3 leaves, depth 2
+    weight  同意 / 拒绝
+        15  9 / 6        all rows
+         9  3 / 6        ├─ 有房子 = 否 or missing → 拒绝  (… 2 leaves not shown)
+         6  6 / 0        └─ 有房子 = 是 → 同意
+    """
+    match subject:
+        case Tree():
+            lines = outline(subject, limit, depth)
+        case Path():
+            lines = _path(subject, limit)
+        case Selection():
+            lines = _selection(subject, limit)
+        case Links():
+            lines = _links(subject, limit)
+        case SplitScores():
+            lines = _scores(subject, limit)
+        case Rules() | Changes():
+            lines = [
+                row[0] for row in _rows(len(subject), limit, lambda i: [_sentence(subject[i])])
+            ]
+        case _:
+            lines = [_sentence(subject)]
+    return "\n".join(lines or ["no changes"])
+
+
+def describe(subject: Printable) -> str:
+    return to_text(subject, limit=PRINTED_ROWS)
+
+
+def cost_name(path: Path) -> str:
+    return path.cost if isinstance(path.cost, str) else getattr(path.cost, "__name__", "custom")
+
+
+def _rows(
+    count: int, limit: int | None, row: Callable[[int], list[str]], focus: int = 0
+) -> list[list[str]]:
+    """All the rows, or those at both ends and around the focus, with the gaps marked."""
+    wanted: Sequence[int] = range(count)
+    if limit is not None and count > limit:
+        third = max(limit // 3, 1)
+        near = range(max(focus - third // 2, 0), min(focus + third // 2 + 1, count))
+        wanted = sorted({*range(third), *near, *range(count - third, count)})
+    rows = []
+    for previous, index in zip([-1, *wanted], wanted, strict=False):
+        rows += [[f"… {index - previous - 1:,} more"]] * (index > previous + 1) + [row(index)]
+    return rows
+
+
+def _address(address: Address) -> str:
+    if len(address) <= 12:
+        return str(address)
+    return f"{str(address[:4])[:-1]}, … {len(address) - 8} more, {str(address[-4:])[1:]}"
+
+
+def _path(path: Path, limit: int | None) -> list[str]:
+    schedule = path.schedule
+
+    def row(index: int) -> list[str]:
+        step, cut = path[index], schedule.cut_at(index)
+        named = " ".join(map(_address, sorted(map(schedule.layout.address, cut[:3]))))
+        named += f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
+        return [str(index), *map(figure, (step.alpha, step.cp, step.n_leaves, step.cost)), named]
+
+    header = ["step", "alpha", "cp", "leaves", "cost", "cut"]
+    heading = f"pruning path by {cost_name(path)} cost: {counted(len(path), 'step')}"
+    return [heading, *table(header, _rows(len(path), limit, row), ">>>>><")]
+
+
+def _selection(selection: Selection, limit: int | None) -> list[str]:
+    path, best = selection.path, selection.best.index
+
+    def row(index: int) -> list[str]:
+        step, errors = path[index], (selection.errors[index], selection.std_errors[index])
+        figures = [
+            *map(figure, (step.alpha, step.n_leaves, step.cost)),
+            *(figure(e, 4) for e in errors),
+        ]
+        return [str(index), *figures, "← chosen" * (index == best)]
+
+    header = ["step", "alpha", "leaves", "cost", "error", "std error", ""]
+    heading = (
+        f"pruning path by {cost_name(path)} cost, with held-out errors (rule: {selection.rule})"
+    )
+    return [heading, *table(header, _rows(len(path), limit, row, best), ">>>>>><")]
+
+
+def _links(links: Links, limit: int | None) -> list[str]:
+    def row(index: int) -> list[str]:
+        link = links[index]
+        terms = map(figure, (link.leaf_cost, link.subtree_cost, link.n_leaves, link.g))
+        return [_address(link.address), *terms, "← weakest" * link.is_weakest]
+
+    return table(
+        ["branch t", "C(t)", "C(T_t)", "|T_t|", "g(t)", ""], _rows(len(links), limit, row), "<>>>><"
+    )
+
+
+def _scores(scores: SplitScores, limit: int | None) -> list[str]:
+    def row(index: int) -> list[str]:
+        score = scores[index]
+        return [_question(score.test), *map(figure, (score.impurity, score.gain, score.gain_ratio))]
+
+    return table(["test", "impurity", "gain", "gain ratio"], _rows(len(scores), limit, row), "<>>>")
+
+
+def _question(test: Test) -> str:
+    if isinstance(test, Multiway | Subset):
+        groups = [
+            ", ".join(map(shown, group[:MOST_LEVELS])) + ", …" * (len(group) > MOST_LEVELS)
+            for group in test.groups
+        ]
+        return f"{shown(test.feature)}: {' | '.join(groups[:MOST_LEVELS])}" + " | …" * (
+            len(groups) > MOST_LEVELS
+        )
+    return f"{shown(test.feature)} <= {test.threshold}"
+
+
+def _sentence(subject: Any) -> str:
+    match subject:
+        case Span() | Among():
+            return condition_text(subject)
+        case Sent(test, child, schema):
+            own = condition_text(sides(test, schema, with_missing=False)[child])
+            return f"{own} ({surrogate_text(test, child, schema)})"
+        case Rule(conditions=conditions):
+            parts = [
+                f"({_sentence(each)})"
+                if len(conditions) > 1 and _offers_choice(each)
+                else _sentence(each)
+                for each in conditions
+            ]
+            value = prediction(subject.value)
+            return f"if {' and '.join(parts)} then {value}" if parts else f"always {value}"
+        case Change():
+            return f"{_address(subject.address)}: {_change(subject)}"
+        case Explanation():
+            return _explanation(subject)
+    raise TypeError(f"cannot write {type(subject).__name__} as text")
+
+
+def _offers_choice(condition: object) -> bool:
+    return isinstance(condition, Span | Among) and condition.missing and condition.has_values
+
+
+def _change(change: Any) -> str:
+    before, after = change.before, change.after
+    match change.kind:
+        case "collapsed":
+            return f"the branch on {shown(before.test.feature)} was collapsed to {prediction(after.value)}"
+        case "split":
+            return f"the leaf {prediction(before.value)} was split on {shown(after.test.feature)}"
+    return f"{change.kind} changed from {getattr(before, change.kind)!r} to {getattr(after, change.kind)!r}"
+
+
+def _explanation(why: Explanation) -> str:
+    own, below = figure(why.leaf_cost), figure(why.subtree_cost)
+    lines = [
+        f"The branch at {_address(why.address)} goes at α = {figure(why.alpha)}, in step {why.step}.",
+        f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; as a leaf it would cost C(t) = {own}.",
+        f"So each extra leaf saves g(t) = ({own} − {below}) / ({why.n_leaves} − 1) = {figure(why.g)}.",
+    ]
+    if why.ancestor is not None:
+        lines.append(
+            f"Its ancestor at {_address(why.ancestor)} is the weakest link, and takes it along."
+        )
+    elif why.step:
+        lines.append("No link is weaker, and from that α on a leaf costs as much as it saves.")
+    else:
+        lines.append("Its leaves save nothing, so it goes even when they are free.")
+    return "\n".join(lines)

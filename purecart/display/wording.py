@@ -1,0 +1,128 @@
+"""Values and conditions in words, and how wide those are."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import time
+from math import inf
+from typing import Any
+
+from purecart.analysis.regions import Among, Condition, Span, anything
+from purecart.tree.schema import LAST_MOMENT, Feature, Schema, moment_at
+from purecart.tree.tests import Test
+
+MOST_LEVELS = 12
+
+
+def shown(value: Any) -> str:
+    """A name or label as it is, but for characters that would act on a terminal or break XML."""
+    text = str(value)
+    if text.isprintable():
+        return text or '""'
+    hidden = ("Cc", "Cs", "Cn", "Zl", "Zp")
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) in hidden else c for c in text)
+
+
+def width(text: str) -> int:
+    """Columns on a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0
+        if unicodedata.category(c) in ("Mn", "Me", "Cf")
+        else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
+
+
+def figure(number: float, digits: int = 6) -> str:
+    """A number to read, not to compute with."""
+    return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def prediction(value: Any, schema: Schema | None = None) -> str:
+    is_class = schema.classes if schema else not isinstance(value, float)
+    return shown(value) if is_class else figure(value)
+
+
+def cut_text(feature: Feature, cut: float) -> str:
+    """A threshold with every digit that it takes to say where each value goes."""
+    if feature.kind != "date":
+        return repr(cut).removesuffix(".0")
+    moment = moment_at(cut)
+    return str(moment.date() if moment.time() == time() else moment)
+
+
+def sides(test: Test, schema: Schema, *, with_missing: bool = True) -> list[Condition]:
+    """What each of a test's children takes, naming only the levels that the test lists."""
+    feature = schema[test.feature]
+    missing = test.missing if with_missing else None
+    if not hasattr(test, "groups"):
+        return anything(feature).parts(test, missing)
+    return [
+        Among(feature, frozenset(group), child == missing)
+        for child, group in enumerate(test.groups)
+    ]
+
+
+def levels_of(condition: Among) -> list[str]:
+    return list(map(shown, sorted(condition.levels, key=condition.feature.codes.__getitem__)))
+
+
+def comparison(condition: Condition, most_levels: int | None = None) -> str:
+    """The condition on known values, without the feature's name."""
+    if isinstance(condition, Among):
+        levels = levels_of(condition)
+        if most_levels and len(levels) > most_levels:
+            levels[most_levels:] = [f"… {len(levels) - most_levels} more"]
+        return f"= {levels[0]}" if len(levels) == 1 else f"in {{{', '.join(levels)}}}"
+    if _has_ceiling(condition):
+        return f"<= {cut_text(condition.feature, condition.at_most)}"
+    return (
+        "is known"
+        if condition.above is None
+        else f"> {cut_text(condition.feature, condition.above)}"
+    )
+
+
+def condition_text(condition: Condition, most_levels: int | None = None) -> str:
+    name = shown(condition.feature.name)
+    if not condition.has_values:
+        return f"{name} is missing" if condition.missing else f"{name} has no possible value"
+    text = f"{name} {comparison(condition, most_levels)}"
+    if isinstance(condition, Span) and condition.above is not None and _has_ceiling(condition):
+        text = f"{cut_text(condition.feature, condition.above)} < {text}"
+    return text + " or missing" * condition.missing
+
+
+def surrogate_text(test: Test, child: int, schema: Schema) -> str:
+    """How a test's surrogates, in turn, send a row to this child."""
+    tried = [
+        condition_text(
+            sides(each.test, schema, with_missing=False)[child ^ each.reverse], MOST_LEVELS
+        )
+        for each in test.surrogates
+    ]
+    return f"if missing: {'; then '.join(tried)}; then {'yes' if child == test.missing else 'no'}"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> list[str]:
+    """Lines of cells, each column aligned left (`<`) or right (`>`); a lone cell spans them all."""
+    lines = [header, *rows]
+    widths = [max(width(line[i]) for line in lines if len(line) > 1) for i in range(len(header))]
+
+    def padded(cell: str, size: int, side: str) -> str:
+        room = " " * (size - width(cell))
+        return cell + room if side == "<" else room + cell
+
+    return [
+        "  ".join(map(padded, line, widths, align)).rstrip() if len(line) > 1 else line[0]
+        for line in lines
+    ]
+
+
+def _has_ceiling(span: Span) -> bool:
+    return span.at_most < (LAST_MOMENT if span.feature.kind == "date" else inf)

@@ -1,0 +1,146 @@
+"""Everyday edits, each a few lines on the primitives."""
+
+from collections.abc import Callable, Sequence
+from numbers import Integral
+
+import numpy as np
+from attrs import evolve
+
+from purecart.data.dataset import Dataset, require_rows
+from purecart.data.summary import Visits
+from purecart.editing.primitives import replace, rewrite, unreached, with_children
+from purecart.editing.refit import recount
+from purecart.prediction.routing import visits_at
+from purecart.stage import staged
+from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, refold
+from purecart.tree.tests import Test, arity, check_test
+from purecart.tree.tree import Tree
+
+
+@staged
+def collapse(tree: Tree, /, *, at: Address) -> Tree:
+    """Make the node at this address a leaf.
+
+    >>> pc.collapse(tree, at=(0,)).n_leaves
+    2
+    """
+    return replace(tree, at=at, node=as_leaf(tree[at]))
+
+
+@staged
+def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
+    """Put another tree of the same schema at this address.
+
+    >>> pc.graft(tree, at=(0,), subtree=pc.id3(pc.rows_at(tree, at=(0,), on=loan)))[(0,)].test
+    Multiway(feature='有工作', levels=('否', '是'), missing=0)
+    """
+    if not isinstance(subtree, Tree):
+        raise TypeError(
+            f"subtree must be a Tree, not {type(subtree).__name__}; `replace` takes a node"
+        )
+    ours, theirs = tree.schema, subtree.schema
+    if ours != theirs:
+        odd = sorted({feature.name for feature in set(ours.features) ^ set(theirs.features)})
+        raise ValueError(
+            f"the subtree has another schema: it differs in {odd or 'its classes or column order'}; "
+            "grow it on rows_at(tree, …), or on data read with like=tree"
+        )
+    moved = Tree(subtree.root, ours, tree.objective)
+    if evolve(subtree.objective, criterion=tree.objective.criterion) != tree.objective:
+        moved = rewrite(moved, fn=lambda node: _revalued(moved, node))
+    return replace(tree, at=at, node=moved.root)
+
+
+@staged
+def split(tree: Tree, /, *, at: Address, test: Test, on: Dataset) -> Tree:
+    """Split the leaf at this address by your own test, counting the rows of `on` that reach it.
+
+    >>> young = pc.Subset("年龄", ["青年"], ["中年", "老年"])
+    >>> [leaf.stats.weight for leaf in pc.split(tree, at=(1,), test=young, on=loan)[(1,)].children]
+    [1.0, 5.0]
+    """
+    leaf = tree[at]
+    if not isinstance(leaf, Leaf):
+        raise ValueError(f"the node at {at} is a branch; collapse it before splitting it anew")
+    require_rows(on)
+    check_test(test, tree.schema)
+    stump = tree.with_root(Branch(test, (leaf,) * arity(test), leaf.value, leaf.stats))
+    visits = visits_at(tree, at, on, Visits.at_root(on), fractional=tree.objective.fractional)
+    return replace(tree, at=at, node=recount(stump, on, visits).root)
+
+
+@staged
+def rows_at(tree: Tree, /, *, at: Address, on: Dataset) -> Dataset:
+    """The rows that reach the node at this address.
+
+    >>> len(pc.rows_at(tree, at=(0,), on=loan))
+    9
+    """
+    everything = Visits(np.arange(len(on)), np.zeros(len(on), np.intp), None)
+    return on.take(visits_at(tree, at, on, everything, fractional=False).rows)
+
+
+@staged
+def truncate(tree: Tree, /, *, depth: int) -> Tree:
+    """Collapse the branches at this depth, so that nothing lies deeper.
+
+    >>> pc.truncate(tree, depth=1).n_leaves
+    2
+    """
+    if not (isinstance(depth, Integral) and int(depth) >= 0):
+        raise ValueError(f"depth must be a whole number, at least 0; got {depth!r}")
+    return _collapse_from_top(tree, lambda _, at_depth: at_depth >= depth)
+
+
+@staged
+def prune_where(tree: Tree, /, *, predicate: Callable[[Branch], object]) -> Tree:
+    """Collapse each topmost branch for which the predicate holds.
+
+    >>> pc.prune_where(tree, predicate=lambda branch: branch.stats.weight < 10).n_leaves
+    2
+    """
+    return _collapse_from_top(tree, lambda branch, _: predicate(branch))
+
+
+@staged
+def merge_leaves(tree: Tree, /) -> Tree:
+    """Collapse each branch whose leaves all have one value, which changes no prediction.
+
+    >>> pc.merge_leaves(tree) is tree
+    True
+    """
+
+    def merge(node: Node) -> Node:
+        if isinstance(node, Branch):
+            value = node.children[0].value
+            if all(isinstance(child, Leaf) and child.value == value for child in node.children):
+                return Leaf(value, node.stats)
+        return node
+
+    return rewrite(tree, fn=merge)
+
+
+def _collapse_from_top(tree: Tree, collapses: Callable[[Branch, int], object]) -> Tree:
+    """Visits only the nodes that stay."""
+
+    def kept(seed: tuple[Node, int]) -> Sequence[tuple[Node, int]]:
+        node, depth = seed
+        if isinstance(node, Leaf) or collapses(node, depth):
+            return ()
+        return [(child, depth + 1) for child in node.children]
+
+    def build(seed: tuple[Node, int], below: list[Node]) -> Node:
+        return with_children(tree, seed[0], below) if below else as_leaf(seed[0])
+
+    return tree.with_root(refold((tree.root, 0), kept, build))
+
+
+def _revalued(tree: Tree, node: Node) -> Node:
+    """The node with the value that this tree's priors and loss give it."""
+    value = tree.objective.value(node.stats, tree.schema)
+    if isinstance(node, Branch):
+        node = evolve(
+            node,
+            children=tuple(c if c.stats.weight else unreached(c, value) for c in node.children),
+        )
+    return evolve(node, value=value)

@@ -1,0 +1,1 @@
+"""Trees for other programs to read."""

@@ -1,0 +1,63 @@
+"""A tree in Graphviz's DOT language."""
+
+from typing import Any
+
+from purecart.display.outline import hidden_leaves, shown_children, spread_text, title
+from purecart.display.picture import LINE, class_colour
+from purecart.display.wording import (
+    MOST_LEVELS,
+    comparison,
+    counted,
+    figure,
+    prediction,
+    shown,
+    sides,
+)
+from purecart.prediction.predict import node_outcomes
+from purecart.stage import staged
+from purecart.tree.nodes import preorder
+from purecart.tree.tree import Tree
+
+
+@staged
+def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
+    """The tree, or its heaviest `limit` nodes, for Graphviz.
+
+    >>> pc.to_dot(tree).splitlines()[0]
+    'digraph tree {'
+    """
+    layout, schema, opened = tree.layout, tree.schema, shown_children(tree, limit)
+    lines = [
+        "digraph tree {",
+        f'graph [label={_quoted(title(tree))}, labelloc=t, ordering=out, fontname="sans-serif"];',
+        f'node [shape=box, style=rounded, color="{LINE}", fontname="sans-serif"];',
+        f'edge [color="{LINE}", fontname="sans-serif"];',
+    ]
+    for index in preorder(0, lambda node: opened.get(node, ())):
+        node: Any = layout.nodes[index]
+        name = shown(node.test.feature) if index in opened else prediction(node.value, schema)
+        spread = ("" if schema.classes else "sd = ") + spread_text(node.stats, schema)
+        label = [name, f"n = {figure(node.stats.weight, 4)}", spread]
+        if hidden := hidden_leaves(tree, opened, index):
+            label.append(f"+{counted(hidden, 'leaf', 'leaves')}")
+        colour = class_colour(int(node_outcomes(tree)[index]) if schema.classes else 0)
+        style = "" if index in opened else f', color="{colour}", penwidth=2'
+        lines.append(f"{index} [label={_quoted(*label)}{style}];")
+        conditions = sides(node.test, schema) if index in opened else []
+        for child in opened.get(index, ()):
+            side = conditions[child - layout.first[index]]
+            words = (
+                [comparison(side, MOST_LEVELS), *["or missing"] * side.missing]
+                if side.has_values
+                else ["missing"]
+            )
+            lines.append(f"{index} -> {child} [label={_quoted(*words)}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def _quoted(*lines: str) -> str:
+    """Graphviz reads both backslash escapes and HTML entities in a plain label."""
+    escaped = (
+        line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines
+    )
+    return '"' + "\\n".join(escaped) + '"'

@@ -1,0 +1,234 @@
+"""Trees as flat, versioned JSON. docs/export.md describes the format."""
+
+import json
+from collections.abc import Callable
+from datetime import datetime
+from math import isfinite
+from typing import Any, get_args
+
+from attrs import asdict
+
+from purecart.data.columns import family
+from purecart.stage import staged
+from purecart.tree.nodes import Branch, Label, Node, assemble
+from purecart.tree.objective import Objective, read_loss, read_priors
+from purecart.tree.schema import Feature, Kind, Schema
+from purecart.tree.stats import ClassStats, MeanStats
+from purecart.tree.tests import Multiway, Subset, Surrogate, Test, Threshold, arity, check_test
+from purecart.tree.tree import Tree
+
+FORMAT, VERSION = "purecart.tree", 1
+
+
+@staged
+def to_json(tree: Tree, /) -> str:
+    """The whole tree as JSON, with exact thresholds, which every later release can read.
+
+    >>> pc.from_json(pc.to_json(tree)) == tree
+    True
+    """
+    schema, layout = tree.schema, tree.layout
+
+    def entry(node: Node, first: int) -> dict[str, Any]:
+        stats = node.stats
+        fields: dict[str, Any] = {"value": node.value, "weight": stats.weight}
+        if isinstance(stats, ClassStats):
+            fields["counts"] = stats.counts
+        else:
+            fields["mean"], fields["sse"] = stats.mean, stats.sse
+        if isinstance(node, Branch):
+            check_test(node.test, schema)  # never write what could not be read back
+            fields["test"] = _test_entry(node.test)
+            fields["children"] = list(range(first, first + len(node.children)))
+        return fields
+
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "schema": asdict(schema),
+        "objective": asdict(tree.objective),
+        "nodes": list(map(entry, layout.nodes, layout.first.tolist())),
+    }
+    return json.dumps(
+        document, ensure_ascii=False, allow_nan=False, default=lambda scalar: scalar.item()
+    )
+
+
+def _test_entry(test: Test) -> dict[str, Any]:
+    entry: dict[str, Any] = {"feature": test.feature, "missing": test.missing}
+    if isinstance(test, Multiway):
+        return entry | {"levels": test.levels}
+    if isinstance(test, Subset):
+        entry |= {"left": test.left, "right": test.right}
+    elif isinstance(test.threshold, datetime):
+        entry["threshold"] = test.threshold.isoformat()
+    else:
+        entry["threshold"] = test.threshold if isfinite(test.threshold) else str(test.threshold)
+    if test.surrogates:
+        entry["surrogates"] = [
+            asdict(s, recurse=False) | {"test": _test_entry(s.test)} for s in test.surrogates
+        ]
+    if test.known_gain is not None:
+        entry["known_gain"] = test.known_gain
+    return entry
+
+
+@staged
+def from_json(text: str | bytes, /) -> Tree:
+    """The tree that `to_json` wrote; anything else is a ValueError that says what is wrong.
+
+    >>> pc.from_json('{"format": "purecart.tree", "version": 2}')
+    Traceback (most recent call last):
+    ValueError: this tree has format version 2, and this release reads up to 1; upgrade purecart
+    """
+    document = _reading("the text", json.loads, text)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f'this JSON is not a saved tree: it lacks "format": "{FORMAT}"')
+    version = _reading("the version", lambda: _typed(document["version"], int))
+    if version != VERSION:
+        advice = "upgrade purecart" if version > VERSION else "the file is damaged"
+        raise ValueError(
+            f"this tree has format version {version}, and this release reads up to {VERSION}; {advice}"
+        )
+    schema = _reading("the schema", lambda: _schema(document["schema"]))
+    objective = _reading("the objective", lambda: _objective(document["objective"], schema))
+    entries = _reading("the list of nodes", lambda: _typed(document["nodes"], list))
+    classes = {name: name for name in schema.classes}
+    labels, unclaimed = [], 1
+    for index, entry in enumerate(entries):
+        if index == unclaimed:
+            raise ValueError(f"the saved tree is damaged: node {index} is no node's child")
+        labels.append(_reading(f"node {index}", _label, entry, schema, classes, unclaimed))
+        unclaimed += labels[-1][1]
+    if unclaimed != len(entries):
+        raise ValueError(
+            f"the saved tree is damaged: it needs {unclaimed} nodes and has {len(entries)}"
+        )
+    return Tree(assemble(labels), schema, objective)
+
+
+def _reading(part: str, read: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return read(*arguments)
+    except KeyError as error:
+        raise ValueError(f"the saved tree is damaged: {part} lacks {error}") from None
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"the saved tree is damaged: in {part}, {error}") from None
+
+
+def _typed(value: Any, *types: type) -> Any:
+    if type(value) not in types:
+        raise ValueError(f"{value!r:.40} should be {' or '.join(each.__name__ for each in types)}")
+    return value
+
+
+def _number(value: Any, least: float = float("-inf")) -> float:
+    if not (isfinite(_typed(value, float, int)) and value >= least):
+        raise ValueError(f"{value} is out of range")
+    return float(value)
+
+
+def _amounts(values: Any, count: int) -> tuple[float, ...]:
+    if len(_typed(values, list)) != count:
+        raise ValueError(f"{values!r:.40} should have a number for each of the {count} classes")
+    return tuple([_number(value, 0) if value != 0 else 0.0 for value in values])
+
+
+def _distinct(values: Any) -> tuple[Any, ...]:
+    families = {family(_typed(value, str, int, float, bool)) for value in _typed(values, list)}
+    if (
+        len(set(values)) < len(values)
+        or len(families) > 1
+        or any(value != value for value in values)
+    ):
+        raise ValueError(f"{values!r:.40} should be distinct values of one type")
+    return tuple(values)
+
+
+def _schema(entry: Any) -> Schema:
+    features = [
+        Feature(_typed(each["name"], str), each["kind"], _distinct(each["levels"]))
+        for each in _typed(entry["features"], list)
+    ]
+    _distinct([feature.name for feature in features])
+    for feature in features:
+        if feature.kind not in get_args(Kind) or (feature.levels and not feature.has_levels):
+            raise ValueError(f"{feature.name!r} cannot be of kind {feature.kind!r}")
+    return Schema(features, _distinct(entry["classes"]), _typed(entry["target"], str))
+
+
+def _objective(entry: Any, schema: Schema) -> Objective:
+    priors, loss, totals, count = (
+        entry["priors"],
+        entry["loss"],
+        entry["class_totals"],
+        len(schema.classes),
+    )
+    if priors is not None:
+        read_priors(priors := _amounts(priors, count), schema.classes)
+    return Objective(
+        _typed(entry["criterion"], str),
+        priors,
+        None
+        if loss is None
+        else read_loss([_amounts(row, count) for row in _typed(loss, list)], schema.classes),
+        None if totals is None else _amounts(totals, count),
+        _typed(entry["fractional"], bool),
+    )
+
+
+def _label(entry: Any, schema: Schema, classes: dict[Any, Any], first_child: int) -> Label:
+    weight, value = _number(entry["weight"], 0), entry["value"]
+    stats: ClassStats | MeanStats
+    if not classes:
+        value, stats = (
+            _number(value),
+            MeanStats(weight, _number(entry["mean"]), _number(entry["sse"], 0)),
+        )
+    elif value in classes:
+        value, stats = classes[value], ClassStats(weight, _amounts(entry["counts"], len(classes)))
+    else:
+        raise ValueError(f"{value!r:.40} is not one of the classes")
+    if "test" not in entry and "children" not in entry:
+        return None, 0, value, stats
+    test = _test(entry["test"], schema)
+    check_test(test, schema)
+    expected = list(range(first_child, first_child + arity(test)))
+    if entry["children"] != expected:
+        raise ValueError(
+            f"the children should be {expected}, as nodes are in breadth-first order with no cycles"
+        )
+    return test, len(expected), value, stats
+
+
+def _test(entry: Any, schema: Schema) -> Test:
+    name, missing = _typed(entry["feature"], str), _typed(entry["missing"], int)
+    if "levels" in entry:
+        return Multiway(name, _distinct(entry["levels"]), missing)
+    extras: dict[str, Any] = {}
+    if "surrogates" in entry:
+        extras["surrogates"] = tuple(
+            _surrogate(each, schema) for each in _typed(entry["surrogates"], list)
+        )
+    if "known_gain" in entry:
+        extras["known_gain"] = _number(entry["known_gain"])
+    if "left" in entry:
+        return Subset(name, _distinct(entry["left"]), _distinct(entry["right"]), missing, **extras)
+    cut = entry["threshold"]
+    if schema[name].kind == "date":
+        return Threshold(name, datetime.fromisoformat(cut), missing, **extras)
+    return Threshold(
+        name, float(cut) if cut in ("inf", "-inf") else _number(cut), missing, **extras
+    )
+
+
+def _surrogate(entry: Any, schema: Schema) -> Surrogate:
+    test = _test(entry["test"], schema)
+    if isinstance(test, Multiway) or test.surrogates:
+        raise ValueError("a surrogate must be a plain two-way test")
+    return Surrogate(
+        test,
+        _typed(entry["reverse"], bool),
+        _number(entry["agreement"]),
+        _number(entry["adjusted"]),
+    )

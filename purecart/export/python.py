@@ -1,0 +1,111 @@
+"""A tree as a Python module with no dependencies."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from math import isinf
+from typing import Any
+
+from purecart.export.cases import cases
+from purecart.stage import staged
+from purecart.tree.tests import Test, Threshold, deciders
+from purecart.tree.tree import Tree
+
+READERS = {
+    "level": '''
+def _level(value):
+    """None for a missing value: None, NaN, NaT or NA."""
+    return None if type(value).__name__ == "NAType" or value != value else value
+''',
+    "number": """
+def _number(value):
+    if isinstance(value, (str, bytes)):
+        raise TypeError(f"expected a number, not {value!r}")
+    if hasattr(value, "total_seconds"):
+        value = value.total_seconds()
+    return None if _level(value) is None else float(value)
+""",
+    "date": '''
+def _date(value):
+    """Microseconds since 1970, in UTC."""
+    from datetime import datetime, timedelta, timezone
+
+    if _level(value) is None:
+        return None
+    if hasattr(value, "astype"):
+        floor = value.astype("M8[us]")
+        return float(int(floor.astype("int64")) + bool(floor < value))
+    if not isinstance(value, datetime):
+        value = datetime(value.year, value.month, value.day)
+    epoch = datetime(1970, 1, 1, tzinfo=timezone.utc if value.tzinfo else None)
+    whole = datetime.__sub__(value, epoch) // timedelta(microseconds=1)
+    return float(whole + bool(getattr(value, "nanosecond", 0)))
+''',
+}
+
+
+@staged
+def to_python(tree: Tree, /) -> str:
+    """The source of a module whose `predict(row)` gives `predict_one`'s answer.
+
+    >>> module = {}
+    >>> exec(pc.to_python(tree), module)
+    >>> module["predict"]({"有房子": "是", "有工作": None})
+    '同意'
+    """
+    used = [feature for feature in tree.schema.features if feature.name in tree.layout.features]
+    variables = {feature.name: f"x{number}" for number, feature in enumerate(used)}
+    readers = {feature.name: "level" if feature.has_levels else feature.kind for feature in used}
+
+    def says(test: Test, child: int) -> str:
+        variable = variables[test.feature]
+        if not isinstance(test, Threshold):
+            return f"{variable} in {_levels(test.groups[child])}"
+        return f"{variable} {'>' if child else '<='} {_literal(test.cut)}"
+
+    def can_say(test: Test) -> str:
+        if isinstance(test, Threshold):
+            return f"{variables[test.feature]} is not None"
+        return f"{variables[test.feature]} in {_levels(sum(test.groups, ()))}"
+
+    def sends(test: Test, child: int) -> str:
+        if not (test.surrogates or child == test.missing or isinstance(test, Threshold)):
+            return says(test, child)
+        tries = (
+            f"{says(each, child ^ reverse)} if {can_say(each)} else "
+            for each, reverse in deciders(test)
+        )
+        return f"({''.join(tries)}{child == test.missing})"
+
+    def block(top: int, indent: str) -> Iterator[str]:
+        for test, child, node in cases(tree, top):
+            if test:
+                cut = getattr(test, "threshold", None)
+                note = f"  # {cut}" if isinstance(cut, datetime) else ""
+                yield f"{indent}if {sends(test, child)}:{note}"
+                yield from block(node, indent + "    ")
+            else:
+                yield f"{indent}return {_literal(tree.layout.nodes[node].value)}"
+
+    return "\n".join(
+        [
+            f'"""A {tree.schema.task} tree, written by purecart."""\n',
+            *(source for name, source in READERS.items() if name in ("level", *readers.values())),
+            "\ndef predict(row):",
+            '    """The prediction for a dict from feature to value."""',
+            *(
+                f"    {variables[name]} = _{reader}(row[{name!r}])"
+                for name, reader in readers.items()
+            ),
+            *block(0, "    "),
+            "",
+        ]
+    )
+
+
+def _levels(levels: tuple[Any, ...]) -> str:
+    return f"{{{', '.join(map(_literal, levels))}}}" if levels else "()"
+
+
+def _literal(value: Any) -> str:
+    value = value.item() if hasattr(value, "item") else value
+    return f"float('{value}')" if isinstance(value, float) and isinf(value) else repr(value)

@@ -1,0 +1,116 @@
+"""Any number of classes, under Gini impurity or entropy."""
+
+from functools import cached_property
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.growing.level import Level, Runs
+from purecart.growing.tally import Sums, Tally, add_up
+from purecart.tree.criteria import ClassCriterion
+
+MOST_ORDERINGS = 4
+
+
+class SlotTally(Tally):
+    """Each class has a slot: a channel that holds its weight."""
+
+    def __init__(self, batch: Level, slots: Array, width: int, weights: Array | None) -> None:
+        super().__init__(batch, weights)
+        self.slots, self.width = slots.astype(np.min_scalar_type(width - 1)), width
+        self.slot_nodes = slots * len(batch) + batch.nodes
+        self.counts = add_up(self.slot_nodes, self.weights, width * len(batch)).reshape(width, -1)
+        self.carry(slots, width)
+
+    def sorted_slots(self, payload: Array) -> Array:
+        return (
+            payload.astype(self.slots.dtype) if self.weights is None else self.slots.take(payload)
+        )
+
+    def channels(self, payload: Array) -> Array:
+        is_in: Array = self.sorted_slots(payload) == np.arange(self.width)[:, None, None]
+        return (
+            is_in.astype(np.int32) if self.weights is None else is_in * self.weights.take(payload)
+        )
+
+    def table(self, cells: Array, size: int) -> Sums:
+        cells += self.slots.astype(np.intp) * size
+        counts = add_up(cells, self.weights, self.width * size).reshape(self.width, size)
+        return Sums(counts.sum(axis=0), counts)
+
+    def orderings(self, table: Sums) -> Array:
+        """The levels' shares of the second class, or of each of the few heaviest classes."""
+        picked = table.channels[1:]
+        if self.batch.summary.table.shape[1] > 2:
+            totals = table.channels.sum(axis=-1, keepdims=True)
+            heaviest = (-totals).argsort(axis=0, kind="stable")[:MOST_ORDERINGS]
+            heaviest = np.where(np.take_along_axis(totals, heaviest, 0) > 0, heaviest, heaviest[0])
+            picked = np.take_along_axis(table.channels, heaviest, 0)
+        shares: Array = picked / np.maximum(table.weight, 1.0)
+        return shares
+
+
+class ClassTally(SlotTally):
+    """Gives slots only to the classes that are present in each node."""
+
+    def __init__(
+        self, batch: Level, classes: Array, weights: Array | None, criterion: ClassCriterion
+    ) -> None:
+        slots = (batch.summary.table > 0).cumsum(axis=1) - 1
+        own = slots.take(batch.nodes * slots.shape[1] + classes)
+        super().__init__(batch, own, int(slots[:, -1].max()) + 1, weights)
+        self.criterion = criterion
+        self.measure_classes(self.impurity(Sums(self.node_weight, self.counts), batch.nodes))
+
+    def impurity(self, sums: Sums, nodes: Array) -> Array:
+        terms = self.criterion.term(sums.channels.astype(float, copy=False)).sum(axis=0)
+        return self.criterion.combine(sums.weight, terms)
+
+    def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
+        """A row that crosses the cut changes one class's term, so the classes' number is no cost."""
+        by_class = self.sorted_slots(payload).argsort(axis=1, kind="stable")
+        by_class += np.arange(0, payload.size, payload.shape[1])[:, None]
+        if self.weights is None and known is None:
+            changes = self._unit_changes
+        else:
+            weights = (
+                np.ones(payload.shape, np.int64)
+                if self.weights is None
+                else self.weights.take(payload)
+            )
+            weights = (weights if known is None else weights * known).take(by_class)
+            changes = self._changes(weights, alike=known is None)
+        sums = []
+        for change in changes:
+            by_value = np.empty(payload.shape, np.int64)
+            by_value.ravel()[by_class] = change
+            sums.append(self.batch.running(by_value, alike=known is None))
+        (gained, whole), (lost, _) = sums
+        combine, step = self.criterion.combine, self._step
+        gain: Array = combine(total, whole * step) - combine(left, gained * step)
+        gain -= combine(total - left, (whole - lost) * step)
+        return gain
+
+    def _changes(self, weights: Array, *, alike: bool) -> tuple[Array, Array]:
+        """What each row, in class order, adds to the left's terms and takes from the right's."""
+
+        def term(count: Array) -> Array:
+            return (self.criterion.term(count.astype(float)) / self._step).astype(np.int64)
+
+        after, total = self._class_runs.running(weights, alike=alike)
+        rest = total - after
+        return term(after) - term(after - weights), term(rest + weights) - term(rest)
+
+    @cached_property
+    def _unit_changes(self) -> tuple[Array, Array]:
+        return self._changes(np.ones((1, len(self.slots)), np.int64), alike=True)
+
+    @cached_property
+    def _class_runs(self) -> Runs:
+        sizes = self.counts.ravel() if self.weights is None else np.bincount(self.slot_nodes)
+        return Runs(sizes[sizes > 0])
+
+    @cached_property
+    def _step(self) -> float:
+        """The finest power of two in whose multiples every sum of terms fits an int64."""
+        return 2.0 ** (int(self.criterion.term(self.node_weight.max())).bit_length() - 62)

@@ -1,0 +1,84 @@
+"""The nodes that are being split together, with their rows laid end to end."""
+
+import numpy as np
+
+from purecart.arrays import Array, sorted_with_order
+from purecart.data.summary import Summary, Visits
+
+
+class Runs:
+    """Stretches of the last axis of an array, one for each node; every column shares them."""
+
+    def __init__(self, sizes: Array) -> None:
+        self.sizes = sizes
+        self.ends = sizes.cumsum()
+        self.starts = self.ends - sizes
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def expand(self, by_run: Array) -> Array:
+        """Each run's value at each of its positions, or something that broadcasts to that."""
+        return by_run if len(self.sizes) == 1 else by_run.repeat(self.sizes, axis=-1)
+
+    def running(self, values: Array, *, alike: bool) -> tuple[Array, Array]:
+        """Running sums within each run, and the runs' totals; `alike` if all columns' agree.
+
+        The values are integers, so one sum over all the runs loses nothing, even if it wraps.
+        """
+        sums = values.cumsum(axis=-1, dtype=values.dtype)
+        totals = (sums[..., :1, :] if alike else sums).take(self.ends - 1, axis=-1)
+        if len(self.sizes) > 1:
+            before = np.zeros(totals.shape, totals.dtype)
+            before[..., 1:] = totals[..., :-1]
+            sums -= self.expand(before)
+            totals -= before
+        return sums, self.expand(totals)
+
+    def best(self, scores: Array, tolerance: Array) -> tuple[Array, Array]:
+        """Each run's top score in each column, and the flat position of the first that ties."""
+        top = np.maximum.reduceat(scores, self.starts, axis=1)
+        tied = (scores >= self.expand(top - tolerance)).ravel().nonzero()[0]
+        starts = self.starts + np.arange(0, scores.size, scores.shape[1])[:, None]
+        return top, tied.take(tied.searchsorted(starts))
+
+
+class Level(Runs):
+    """Nodes, largest first, and the rows at them; a row's order within its node never changes."""
+
+    def __init__(self, visits: Visits, sizes: Array, summary: Summary) -> None:
+        super().__init__(sizes)
+        self.visits, self.summary = visits, summary
+        self.rows, self.nodes, self.weights = visits
+
+    def part(self, nodes: slice) -> "Level":
+        if nodes.stop - nodes.start == len(self):
+            return self
+        span = slice(self.starts[nodes.start], self.ends[nodes.stop - 1])
+        weights = None if self.weights is None else self.weights[span]
+        visits = Visits(self.rows[span], self.nodes[span] - nodes.start, weights)
+        return Level(visits, self.sizes[nodes], self.summary.take(nodes))
+
+    def batches(self, rows: int) -> list[slice]:
+        """Nodes of like size, about this many rows at a time."""
+        batches, start = [], 0
+        while start < len(self):
+            by_rows = self.ends.searchsorted(self.starts[start] + rows, side="right")
+            # Tables are padded to the largest node, so it must not dwarf too many others.
+            by_padding = start + 8 * rows // self.sizes[start]
+            batches.append(slice(start, start := max(int(min(by_rows, by_padding)), start + 1)))
+        return batches
+
+
+def gather(visits: Visits, sizes: Array, summary: Summary, is_open: Array) -> tuple[Level, Array]:
+    """The open nodes as a level, and where each of them stood before."""
+    before = is_open.nonzero()[0]
+    before = before.take((-sizes.take(before)).argsort(kind="stable"))
+    place = np.full(len(sizes), len(before))
+    place[before] = np.arange(len(before))
+    sizes = sizes.take(before)
+    nodes, order = sorted_with_order(place.take(visits.nodes), len(before) + 1)
+    order = order[: sizes.sum()]
+    weights = None if visits.weights is None else visits.weights.take(order)
+    grouped = Visits(visits.rows.take(order), nodes[: len(order)].astype(np.intp), weights)
+    return Level(grouped, sizes, summary.take(before)), before

@@ -1,0 +1,157 @@
+"""Every column's best split at every node of a level, in blocks that fit the cache."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from toolz import groupby
+
+from purecart.arrays import Array
+from purecart.data.dataset import Dataset
+from purecart.growing.cuts import best_cuts
+from purecart.growing.groupings import best_groupings
+from purecart.growing.level import Level
+from purecart.growing.search_rules import Block, Found, SearchRules
+from purecart.growing.tally import Tally
+from purecart.workers import BLOCK, Workers
+
+CELLS_PER_ROW = 2.0
+"""Counting beats sorting while a table has fewer entries than this for each row."""
+
+SMALL_SORT = 2**11
+"""Below this many elements it is the calls that take the time, and sorting makes fewer."""
+
+
+class Lane(NamedTuple):
+    """Columns that can be searched together, those with the fewest values first."""
+
+    columns: Array
+    codes: Array
+    n_codes: Array
+    absent: Array | None
+    is_unordered: bool
+
+
+class Job(NamedTuple):
+    nodes: slice
+    tally: Tally
+    lane: Lane
+    span: slice
+    counted: bool
+
+
+class Findings:
+    """The blocks' results side by side, columns by nodes, in each node's own `unit`."""
+
+    def __init__(
+        self, n_columns: int, tallies: list[Tally], results: list[tuple[Job, Found]]
+    ) -> None:
+        scales = [(t.unit, t.tolerance, t.node_impurity, t.node_weight, t.quantum) for t in tallies]
+        scale: Any = scales[0] if len(scales) == 1 else np.concatenate(scales, axis=1)
+        self.unit, self.tolerance, self.impurity, self.weight, self.quantum = scale
+        self.gain, self.information = np.empty((2, n_columns, len(self.unit)))
+        self.cut, self.missing = np.empty((2, *self.gain.shape), np.intp)
+        self._groupings = []
+        for job, found in results:
+            at = job.lane.columns[job.span], job.nodes
+            self.gain[at], self.information[at] = found.gain, found.information
+            self.cut[at], self.missing[at] = found.cut, found.missing
+            if found.children is not None and found.names is not None:
+                self._groupings.append((*at, found.children, found.names))
+
+    def first_best(self, scores: Array, tolerance: Array | float) -> Array:
+        """At each node, the first column whose score ties with the top; -1 if there is none."""
+        top = scores.max(axis=0)
+        return np.where(top > -np.inf, (scores >= top - tolerance).argmax(axis=0), -1)
+
+    def gain_ratio(self) -> Array:
+        ratio: Array = self.gain / np.where(self.information > 0, self.information, 1.0)
+        return ratio
+
+    def n_levels(self, column: int) -> Array:
+        """How many of an unordered column's levels are present at each node."""
+        counts = np.zeros(len(self.unit), np.intp)
+        for columns, span, children, _ in self._groupings:
+            counts[span] += (children[columns == column] >= 0).sum(axis=(0, 2))
+        return counts
+
+    def listed(self, winners: Array) -> Array:
+        """Rows of node, code and child, for the levels of the winning unordered columns."""
+        parts = [np.empty((3, 0), np.intp)]
+        for columns, span, children, names in self._groupings:
+            column, node = (columns[:, None] == winners[span]).nonzero()
+            sides = children[column, node]
+            pair, cell = (sides >= 0).nonzero()
+            column, node = column[pair], node[pair]
+            parts.append(
+                np.array([node + span.start, names[column, node, cell], sides[pair, cell]])
+            )
+        return np.concatenate(parts, axis=1)
+
+
+class Searcher:
+    """Searches the levels of one tree."""
+
+    def __init__(self, data: Dataset, workers: Workers) -> None:
+        self.data, self.workers, self.ranks = data, workers, data.ranks(workers)
+        self.kinds = np.array([feature.kind for feature in data.schema.features])
+        self.is_unordered = self.kinds == "category"
+        self.is_discrete = ~self.is_unordered & (self.kinds != "number")
+        self._lanes = self._sort_into_lanes()
+        self._batch_rows = min(max(BLOCK // len(self.kinds), 2**9), 2**15)
+
+    def search(self, level: Level, rules: SearchRules) -> Findings:
+        def run(job: Job) -> tuple[Job, Found]:
+            lane, span = job.lane, job.span
+            block = Block(
+                lane.codes[span].take(job.tally.batch.rows, axis=1),
+                int(lane.n_codes[span.stop - 1]),
+                None if lane.absent is None else lane.absent[span],
+                job.counted,
+            )
+            return job, (best_groupings if lane.is_unordered else best_cuts)(
+                job.tally, block, rules
+            )
+
+        batches, elements = level.batches(self._batch_rows), len(level.rows) * len(self.kinds)
+        tallies = [rules.tally(level.part(nodes)) for nodes in batches]
+        jobs = [job for batch in zip(batches, tallies, strict=True) for job in self._jobs(*batch)]
+        return Findings(len(self.kinds), tallies, self.workers.map(run, jobs, elements))
+
+    def _jobs(self, nodes: slice, tally: Tally) -> list[Job]:
+        rows, n_nodes = len(tally.batch.rows), len(tally.batch)
+        jobs: list[Job] = []
+        for lane in self._lanes:
+            if lane.is_unordered:
+                most = max(CELLS_PER_ROW * rows / n_nodes, 8)
+            elif rows * len(lane.columns) < SMALL_SORT:
+                most = 0
+            else:
+                most = CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 4))
+            few = int(lane.n_codes.searchsorted(most, side="right"))
+            for start, stop, counted in ((0, few, True), (few, len(lane.columns), False)):
+                if start == stop:
+                    continue
+                cells = n_nodes * min(lane.n_codes[stop - 1], tally.batch.sizes[0]) * tally.width
+                size = max(rows, cells // 4) if lane.is_unordered else rows
+                step = -((start - stop) // max(round((stop - start) * size / BLOCK), 1))
+                spans = (slice(at, min(at + step, stop)) for at in range(start, stop, step))
+                jobs += (Job(nodes, tally, lane, span, counted) for span in spans)
+        return jobs
+
+    def _sort_into_lanes(self) -> list[Lane]:
+        ranks = self.ranks
+        n_codes = np.maximum(ranks.absent + ranks.has_missing, 2)
+        bits = np.frexp(n_codes - 1)[1]
+        order = bits.argsort(kind="stable")
+        size_class = np.where(self.is_unordered, 1 + np.maximum(bits - 1, 1) // 2, 0)
+        kinds = (2 * size_class + ranks.has_missing).tolist()
+        lanes = []
+        for members in groupby(kinds.__getitem__, order.tolist()).values():
+            columns, first = np.array(members), members[0]
+            codes = ranks.codes if members == list(range(len(kinds))) else ranks.codes[columns]
+            absent = (
+                ranks.absent[columns, None].astype(np.uint32) if ranks.has_missing[first] else None
+            )
+            bounds = np.maximum.accumulate(n_codes[columns])
+            lanes.append(Lane(columns, codes, bounds, absent, self.is_unordered[first]))
+        return lanes

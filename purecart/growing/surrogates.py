@@ -1,0 +1,69 @@
+"""Tests on other columns that mimic a split, for rows that lack its own."""
+
+import numpy as np
+
+from purecart.arrays import TIE, Array
+from purecart.data.summary import Visits, summarise
+from purecart.growing.level import Level
+from purecart.growing.search import Searcher
+from purecart.growing.search_rules import SearchRules
+from purecart.growing.signal_tally import AgreementTally
+from purecart.growing.splits import board_of, board_tests
+from purecart.prediction.switchboard import UNKNOWN, Cells, Switchboard
+from purecart.tree.tests import Surrogate
+
+MOST_SURROGATES = 5
+
+
+def find_surrogates(
+    searcher: Searcher, level: Level, primary: Switchboard, known: Visits, answers: Array
+) -> tuple[list[Switchboard], list[list[Surrogate]]]:
+    """Boards of the best, second best, … surrogates, and the same as values for each node.
+
+    `known` are the visits that `primary` could answer; a node without a split has all of its own.
+    """
+    data, nodes = searcher.data, np.arange(len(level))
+    sides = np.zeros(len(data), np.intp)
+    sides[known.rows] = answers
+    summary = summarise(sides, 2, known, len(level))
+    findings = searcher.search(
+        Level(known, np.bincount(known.nodes, minlength=len(level)), summary),
+        SearchRules(
+            lambda batch: AgreementTally(batch, sides.take(batch.rows), batch.weights),
+            "majority",
+            known_only=True,
+            min_rows=2,
+        ),
+    )
+    agreement, majority = (
+        findings.gain / findings.weight,
+        summary.table.max(axis=1) / summary.weight,
+    )
+    agreement[primary.feature, nodes] = -np.inf
+    agreement[(agreement <= majority + TIE) | (primary.feature < 0)] = -np.inf
+
+    boards: list[Switchboard] = []
+    values: list[list[Surrogate]] = [[] for _ in nodes]
+    while (
+        len(boards) < MOST_SURROGATES
+        and (winners := findings.first_best(agreement, TIE)).max() >= 0
+    ):
+        boards.append(board := board_of(searcher, level, findings, winners))
+        said = board.answers(Cells(data.matrix), known.nodes, known.rows)
+        votes = (
+            (1 - 2 * (said != answers))
+            * (said != UNKNOWN)
+            * (1 if known.weights is None else known.weights)
+        )
+        board.reverse = np.bincount(known.nodes, votes, len(level)) < 0
+        board.missing[:] = 0
+        share = agreement[winners, nodes]
+        adjusted = (share - majority) / np.maximum(1 - majority, TIE)
+        tests = board_tests(board, data.schema)
+        for kept, test, *facts in zip(
+            values, tests, board.reverse.tolist(), share.tolist(), adjusted.tolist(), strict=True
+        ):
+            if test:
+                kept.append(Surrogate(test, *facts))
+        agreement[winners[winners >= 0], nodes[winners >= 0]] = -np.inf
+    return boards, values

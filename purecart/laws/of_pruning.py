@@ -1,0 +1,141 @@
+"""What must hold of cost-complexity pruning: the library's, or another `pruner(tree, alpha=…)`."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from purecart.laws import oracle
+from purecart.laws.oracle import ROUNDING, count_leaves, require, why_not_a_pruning
+from purecart.pruning.costs import Cost
+from purecart.pruning.path import prune, pruning_path
+from purecart.tree.tree import Tree
+
+AlphaPruner: TypeAlias = Callable[..., Tree]
+Alphas: TypeAlias = Sequence[float] | None
+
+
+def alphas_increase(tree: Tree, /, *, cost: Cost | None = None) -> None:
+    """Along the path, α starts at 0 and rises strictly.
+
+    >>> laws.alphas_increase(tree)
+    """
+    alphas = [step.alpha for step in pruning_path(tree, cost=cost)]
+    rises = alphas[0] == 0 and all(a < b for a, b in pairwise(alphas))
+    require(rises, "alphas_increase", "α does not rise strictly from 0", alphas=alphas, tree=tree)
+
+
+def path_is_nested(tree: Tree, /, *, cost: Cost | None = None) -> None:
+    """Each of the path's trees is a smaller pruning of the one before, down to the root.
+
+    >>> laws.path_is_nested(tree)
+    """
+    before = tree
+    for step in pruning_path(tree, cost=cost):
+        problem = why_not_a_pruning(after := step.tree, before)
+        if step.index and count_leaves(after) >= count_leaves(before):
+            problem = "a step cuts nothing"
+        require(
+            not problem, "path_is_nested", problem or "", alpha=step.alpha, tree=tree, result=after
+        )
+        before = after
+    require(count_leaves(before) == 1, "path_is_nested", "it does not end at the root", tree=tree)
+
+
+def pruning_is_monotone(
+    tree: Tree,
+    /,
+    *,
+    alphas: Alphas = None,
+    cost: Cost | None = None,
+    pruner: AlphaPruner | None = None,
+) -> None:
+    """A higher α gives a pruning of what a lower one gives, so never more leaves.
+
+    >>> laws.pruning_is_monotone(tree)
+    """
+    at, points = _setting(tree, alphas, cost, pruner)
+    for (a, larger), (b, smaller) in pairwise((alpha, at(tree, alpha)) for alpha in points):
+        problem = why_not_a_pruning(smaller, larger)
+        require(
+            not problem,
+            "pruning_is_monotone",
+            problem or "",
+            alphas=(a, b),
+            tree=tree,
+            lower=larger,
+            higher=smaller,
+        )
+
+
+def pruning_is_optimal(
+    tree: Tree,
+    /,
+    *,
+    alphas: Alphas = None,
+    cost: Cost | None = None,
+    pruner: AlphaPruner | None = None,
+) -> None:
+    """Pruning gives the smallest subtree that minimises C_α.
+
+    >>> laws.pruning_is_optimal(tree, alphas=[3.8], pruner=pc.prune_bottom_up)
+    Traceback (most recent call last):
+    AssertionError: pruning_is_optimal is broken: C_α is 11.4, and a subtree has 11.0
+    ...
+    """
+    at, points = _setting(tree, alphas, cost, pruner)
+    for alpha in points:
+        result = at(tree, alpha)
+        least, most_leaves = oracle.optimum(tree, alpha, cost, ROUNDING)
+        if not (problem := why_not_a_pruning(result, tree)):
+            achieved = oracle.penalised_cost(result, alpha, cost)
+            if achieved > oracle.optimum(tree, alpha, cost, 1000 * ROUNDING)[
+                0
+            ] + 1000 * ROUNDING * abs(least):
+                problem = f"C_α is {round(float(achieved), 10)}, and a subtree has {round(float(least), 10)}"
+            elif count_leaves(result) > most_leaves:
+                problem = (
+                    f"it keeps {count_leaves(result)} leaves, and {most_leaves} would do as well"
+                )
+        require(
+            not problem, "pruning_is_optimal", problem or "", alpha=alpha, tree=tree, result=result
+        )
+
+
+def pruning_composes(
+    tree: Tree,
+    /,
+    *,
+    alphas: Alphas = None,
+    cost: Cost | None = None,
+    pruner: AlphaPruner | None = None,
+) -> None:
+    """Pruning at a and then at b is pruning at max(a, b).
+
+    >>> laws.pruning_composes(tree)
+    """
+    at, points = _setting(tree, alphas, cost, pruner)
+    pruned = {alpha: at(tree, alpha) for alpha in points}
+    for a, first in pruned.items():
+        for b in points:
+            twice, once = at(first, b), pruned[max(a, b)]
+            require(
+                twice == once,
+                "pruning_composes",
+                "the results differ",
+                alphas=(a, b),
+                tree=tree,
+                twice=twice,
+                once=once,
+            )
+
+
+def _setting(
+    tree: Tree, alphas: Alphas, cost: Cost | None, pruner: AlphaPruner | None
+) -> tuple[Callable[[Tree, float], Tree], list[float]]:
+    """How to prune, and where: by default at and between the path's breakpoints."""
+    if alphas is None:
+        alphas = oracle.spread_out([step.alpha for step in pruning_path(tree, cost=cost)])
+    return (
+        lambda t, alpha: pruner(t, alpha=alpha) if pruner else prune(t, alpha=alpha, cost=cost),
+        sorted(alphas),
+    )

@@ -1,0 +1,135 @@
+"""Slow, plain definitions, apart from the code that the laws check."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+from math import fsum, isclose, log, log1p
+from typing import Any
+
+from attrs import astuple
+
+from purecart.pruning.costs import Cost
+from purecart.tree.nodes import Branch, Leaf, Node, children, refold
+from purecart.tree.tree import Tree
+
+ROUNDING = Fraction(1, 10**13)
+"""Costs this close are surely equal, and costs `1000 * ROUNDING` apart surely differ."""
+
+
+def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:
+    if not holds:
+        shown = (
+            f"{name}:\n{value}" if isinstance(value, Tree) else f"{name} = {value!r}"
+            for name, value in exhibits.items()
+        )
+        raise AssertionError("\n".join([f"{law} is broken: {problem}", *shown]))
+
+
+def nodes_of(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += children(node)
+
+
+def count_leaves(tree: Tree) -> int:
+    return sum(isinstance(node, Leaf) for node in nodes_of(tree.root))
+
+
+def is_close(a: Any, b: Any, scale: float = 0.0) -> bool:
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(is_close(x, y, scale) for x, y in zip(a, b, strict=True))
+    return bool(
+        a == b
+        or (isinstance(a, float) and isinstance(b, float) and isclose(a, b, abs_tol=1e-9 * scale))
+    )
+
+
+def why_not_a_pruning(small: Tree, large: Tree) -> str | None:
+    if (small.schema, small.objective) != (large.schema, large.objective):
+        return "the schema or objective changed"
+    pairs = [(small.root, large.root)]
+    for a, b in pairs:
+        if a is b:
+            continue
+        scale = (getattr(b.stats, "sse", 0.0) / (b.stats.weight or 1)) ** 0.5
+        is_same = a.value == b.value if large.schema.classes else is_close(a.value, b.value, scale)
+        if not (
+            is_same
+            and is_close(astuple(a.stats, recurse=False), astuple(b.stats, recurse=False), scale)
+        ):
+            return f"a node with {b.value!r} and {b.stats} now has {a.value!r} and {a.stats}"
+        if isinstance(a, Branch):
+            if not isinstance(b, Branch) or (a.test, len(a.children)) != (b.test, len(b.children)):
+                return f"the original has no branch with {a.test} there"
+            pairs += zip(a.children, b.children, strict=True)
+    return None
+
+
+def prior_counts(tree: Tree, counts: tuple[float, ...]) -> list[Fraction]:
+    priors, totals = tree.objective.priors, tree.objective.class_totals
+    if priors is None or totals is None:
+        return list(map(Fraction, counts))
+    return [
+        Fraction(count) * Fraction(prior) * Fraction(fsum(totals)) / Fraction(total or 1)
+        for count, prior, total in zip(counts, priors, totals, strict=True)
+    ]
+
+
+def expected_loss(tree: Tree, counts: tuple[float, ...], label: Any) -> Fraction:
+    said, loss = tree.schema.classes.index(label), tree.objective.loss
+    weighted = enumerate(prior_counts(tree, counts))
+    return sum(
+        (
+            count * Fraction(loss[truth][said] if loss else truth != said)
+            for truth, count in weighted
+        ),
+        Fraction(),
+    )
+
+
+def leaf_cost(tree: Tree, node: Any, cost: Cost | None) -> Fraction:
+    objective = tree.objective
+    cost = cost or ("error" if objective.loss else objective.criterion)  # type: ignore[assignment]
+    if callable(cost):
+        return Fraction(cost(node))
+    if not tree.schema.classes:
+        return Fraction(node.stats.sse)
+    if cost == "error":
+        return expected_loss(tree, node.stats.counts, node.value)
+    counts = prior_counts(tree, node.stats.counts)
+    if objective.loss and objective.class_totals:
+        stakes = [sum(map(Fraction, row)) for row in objective.loss]
+        at_stake = sum(
+            a * b for a, b in zip(prior_counts(tree, objective.class_totals), stakes, strict=True)
+        )
+        scale = Fraction(fsum(objective.class_totals)) / (at_stake or 1)
+        counts = [count * stake * scale for count, stake in zip(counts, stakes, strict=True)]
+    weight = sum(counts)
+    if cost == "gini":
+        return sum((count * (1 - count / weight) for count in counts if count), Fraction())
+    return Fraction(fsum(count * log1p(weight / count - 1) for count in counts if count) / log(2))
+
+
+def penalised_cost(tree: Tree, alpha: float, cost: Cost | None) -> Fraction:
+    leaves = (node for node in nodes_of(tree.root) if isinstance(node, Leaf))
+    return sum((leaf_cost(tree, leaf, cost) + Fraction(alpha) for leaf in leaves), Fraction())
+
+
+def optimum(tree: Tree, alpha: float, cost: Cost | None, slack: Fraction) -> tuple[Fraction, int]:
+    """The least C_α and the fewest leaves that reach it, by Breiman's recurrence in fractions."""
+
+    def best(node: Node, below: list[tuple[Fraction, int]]) -> tuple[Fraction, int]:
+        own = leaf_cost(tree, node, cost)
+        kept = sum((each for each, _ in below), Fraction())
+        if not below or own + Fraction(alpha) <= kept + slack * abs(own):
+            return own + Fraction(alpha), 1
+        return kept, sum(leaves for _, leaves in below)
+
+    return refold(tree.root, children, best)
+
+
+def spread_out(values: list[float], most: int = 12) -> list[float]:
+    """A few of the values, the first and last among them, and the midpoints between those."""
+    kept = sorted({*values[:: 1 + len(values) // most], values[-1]})
+    return sorted([*kept, *((a + b) / 2 for a, b in pairwise(kept)), 2 * kept[-1] + 1])

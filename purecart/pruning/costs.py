@@ -1,0 +1,91 @@
+"""What a node costs as a leaf, and what a tree costs."""
+
+from collections.abc import Callable, Mapping
+from math import fsum
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from toolz import partition_all
+
+from purecart.arrays import Array
+from purecart.prediction.predict import node_outcomes
+from purecart.stage import staged
+from purecart.tree.criteria import CRITERIA
+from purecart.tree.nodes import Node
+from purecart.tree.tree import Tree
+from purecart.workers import BLOCK
+
+Cost: TypeAlias = Literal["gini", "entropy", "squared_error", "error"] | Callable[[Node], float]
+
+ROUNDING = 1e-12
+"""Costs that differ by less than this share of their size are equal."""
+
+UNITS = ("alpha", "ccp_alpha", "cp")
+
+
+def resolve_cost(tree: Tree, cost: Cost | None) -> Cost:
+    """The cost that was asked for, or else the tree's own."""
+    if not isinstance(tree, Tree):
+        raise TypeError(f"expected a Tree, not {type(tree).__name__}")
+    if callable(cost):
+        return cost
+    known = [*CRITERIA, "error"] if tree.schema.classes else ["squared_error", "error"]
+    name: Any = cost or ("error" if tree.objective.loss else tree.objective.criterion)
+    if name not in known:
+        problem = f"got {cost!r}" if cost else f"this tree was grown on a {name} criterion"
+        raise ValueError(f"give cost= as a function or one of {known}: {problem}")
+    resolved: Cost = name
+    return resolved
+
+
+def node_costs(tree: Tree, cost: Cost | None) -> Array:
+    """Each node's whole cost as a leaf, by node number."""
+    cost, layout = resolve_cost(tree, cost), tree.layout
+    if not callable(cost):
+        return layout.cached((node_costs, cost), lambda: _named_costs(tree, str(cost)))
+    costs = np.array(list(map(cost, layout.nodes)), dtype=float)
+    for index in (~np.isfinite(costs)).nonzero()[0][:1]:
+        raise ValueError(f"cost= gave {costs[index]} for the node at {layout.address(int(index))}")
+    return costs
+
+
+def _named_costs(tree: Tree, name: str) -> Array:
+    stats: list[Any] = [node.stats for node in tree.layout.nodes]
+    objective, n_classes = tree.objective, len(tree.schema.classes)
+    if not n_classes:
+        return np.array([each.sse for each in stats], dtype=float)
+    costs = []
+    for nodes in partition_all(max(BLOCK // n_classes, 1), range(len(stats))):
+        span = slice(nodes[0], nodes[-1] + 1)
+        counts = np.array([each.counts for each in stats[span]], dtype=float)
+        if name == "error":
+            losses = objective.losses(np.arange(n_classes), node_outcomes(tree)[span, None])
+            costs.append((counts * objective.prior_factors() * losses).sum(axis=1))
+        else:
+            costs.append(CRITERIA[name].total((counts * objective.impurity_factors()).T.copy()))
+    return np.concatenate(costs)
+
+
+def require_alpha(alpha: float, unit: str = "alpha") -> None:
+    if not alpha >= 0:
+        raise ValueError(f"{unit} must be 0 or more; got {alpha!r}")
+
+
+def one_price(options: Mapping[str, Any]) -> tuple[str, float]:
+    """The unit and amount of the one price for a leaf that the options give."""
+    given = [unit for unit in UNITS if options.get(unit) is not None]
+    if len(given) != 1:
+        raise TypeError("give exactly one of alpha=, ccp_alpha= (scikit-learn's) and cp= (rpart's)")
+    require_alpha(options[given[0]], given[0])
+    return given[0], float(options[given[0]])
+
+
+@staged
+def cost_complexity(tree: Tree, /, *, alpha: float, cost: Cost | None = None) -> float:
+    """C_α(T): the sum of the leaves' costs, plus `alpha` for each leaf.
+
+    >>> pc.cost_complexity(tree, alpha=2.0)
+    6.0
+    """
+    require_alpha(alpha)
+    return fsum(node_costs(tree, cost)[tree.layout.arity == 0]) + alpha * tree.n_leaves

@@ -1,0 +1,118 @@
+"""The terms behind each pruning decision."""
+
+from math import fsum
+
+import numpy as np
+from attrs import field, frozen
+
+from purecart.pruning.costs import ROUNDING, Cost, node_costs
+from purecart.pruning.schedule import Schedule, schedule_of
+from purecart.stage import staged
+from purecart.tree.layout import Layout
+from purecart.tree.nodes import Address, Branch, preorder
+from purecart.tree.tree import Printable, Tree
+
+
+@frozen(repr=False)
+class Link:
+    """A branch t with `g` = (`leaf_cost` − `subtree_cost`) ÷ (`n_leaves` − 1).
+
+    That is (C(t) − C(T_t)) ÷ (|T_t| − 1): the cost that each of its extra leaves saves.
+    `is_weakest` marks every link that ties for the lowest `g`.
+    """
+
+    g: float
+    leaf_cost: float
+    subtree_cost: float
+    n_leaves: int
+    is_weakest: bool
+    _index: int
+    _tree: Tree = field(hash=False)
+
+    @property
+    def address(self) -> Address:
+        return self._tree.layout.address(self._index)
+
+    def __repr__(self) -> str:
+        terms = f"leaf_cost={self.leaf_cost}, subtree_cost={self.subtree_cost}, n_leaves={self.n_leaves}"
+        return f"Link(address={self.address}, g={self.g}, {terms}, is_weakest={self.is_weakest})"
+
+
+class Links(Printable, tuple[Link, ...]):
+    """A tuple of `Link` that prints as a table."""
+
+    __slots__ = ()
+
+
+@staged
+def links(tree: Tree, /, *, cost: Cost | None = None) -> Links:
+    """Every branch's g(t) with its terms, weakest first: one round of weakest-link pruning.
+
+    >>> [(link.address, round(link.g, 9)) for link in pc.links(tree)]
+    [((), 3.6), ((0,), 4.0)]
+    """
+    costs, layout = node_costs(tree, cost), tree.layout
+    branches = layout.arity.nonzero()[0]
+    own, below = costs[branches], layout.sum_leaves(costs)[branches]
+    leaves = layout.n_leaves[branches]
+    g, slack = (
+        (own - below) / (leaves - 1),
+        ROUNDING * np.maximum(abs(own), abs(below)) / (leaves - 1),
+    )
+    g[abs(g) <= slack] = 0.0
+    slack[g == 0] = 0.0
+    is_weakest = g - slack <= (g + slack).min(initial=np.inf)
+    order = g.argsort(kind="stable")
+    columns = (each[order].tolist() for each in (g, own, below, leaves, is_weakest, branches))
+    return Links(map(Link, *columns, [tree] * len(order)))
+
+
+@frozen(repr=False)
+class Explanation(Printable):
+    """The branch at `address` goes at `alpha`, which is step `step` of the path.
+
+    `g`, `leaf_cost`, `subtree_cost` and `n_leaves` are as in `Link`, for the subtree that it
+    still has by then. `ancestor` is the address of the branch that takes it along, if any.
+    """
+
+    address: Address
+    alpha: float
+    step: int
+    g: float
+    leaf_cost: float
+    subtree_cost: float
+    n_leaves: int
+    ancestor: Address | None
+
+
+@staged
+def explain_pruning(tree: Tree, /, *, at: Address, cost: Cost | None = None) -> Explanation:
+    """When pruning removes the branch at this address, and why.
+
+    >>> why = pc.explain_pruning(tree, at=(0,))
+    >>> round(why.alpha, 9), round(why.g, 9), why.ancestor
+    (3.6, 4.0, ())
+    """
+    schedule = schedule_of(tree, cost)
+    if not isinstance(tree[at], Branch):
+        raise ValueError(f"the node at {at} is a leaf, and only a branch can be pruned")
+    return explain(schedule, tree.layout.index(at))
+
+
+def explain(schedule: Schedule, branch: int) -> Explanation:
+    layout: Layout = schedule.layout
+    step = int(schedule.step[branch])
+
+    def still_below(node: int) -> range:
+        first = layout.first[node]
+        return range(first, first + layout.arity[node] * (schedule.step[node] == step))
+
+    leaves = [node for node in preorder(branch, still_below) if not still_below(node)]
+    own, below = float(schedule.costs[branch]), fsum(schedule.costs[leaves])
+    g = 0.0 if abs(own - below) <= ROUNDING * abs(own) else (own - below) / (len(leaves) - 1)
+    top = branch
+    while schedule.gone[top] == step:
+        top = int(layout.parent[top])
+    ancestor = None if top == branch else layout.address(top)
+    alpha = float(schedule.alphas[step])
+    return Explanation(layout.address(branch), alpha, step, g, own, below, len(leaves), ancestor)

@@ -1,0 +1,1 @@
+"""Choosing a step of the pruning path."""

@@ -1,0 +1,234 @@
+"""Estimators for scikit-learn, and a way to bring its fitted trees in."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+except ImportError as error:
+    raise ImportError(
+        "purecart.sklearn needs scikit-learn: install purecart with its [sklearn] extra"
+    ) from error
+
+import purecart as pc
+from purecart.arrays import Array
+from purecart.stage import require_one_of
+from purecart.tree.nodes import refold
+from purecart.tree.schema import Task
+
+__all__ = ["TreeClassifier", "TreeRegressor", "from_sklearn"]
+
+_OWN = ("method", "categorical", "ccp_alpha", "cv", "rule", "random_state")
+
+
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self,
+        *,
+        method: str = "cart",
+        criterion: Any = None,
+        categories: str | None = None,
+        missing: str | None = None,
+        priors: Any = None,
+        loss: Any = None,
+        categorical: Any = None,
+        max_depth: int | None = None,
+        min_samples_split: int | None = None,
+        min_samples_leaf: int | None = None,
+        max_leaf_nodes: int | None = None,
+        min_impurity_decrease: float | None = None,
+        ccp_alpha: float | None = None,
+        cv: int | None = None,
+        rule: str = "min",
+        random_state: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        given = locals()
+        for name in self._get_param_names():
+            setattr(self, name, given[name])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _fit(self, X: Any, y: Array, weights: Any, task: Task) -> Self:
+        require_one_of("method", self.method, "cart", "id3", "c45")
+        if self.cv is not None and self.ccp_alpha is not None:
+            raise ValueError("give cv to choose α, or ccp_alpha to set it, but not both")
+        options = {
+            k: v for k, v in self.get_params(deep=False).items() if v is not None and k not in _OWN
+        }
+        grow = getattr(pc, self.method)(**options)
+        table = self._table(X, reset=True)
+        data = pc.dataset(table, y, weights=weights, task=task, categorical=self.categorical or ())
+        if self.cv is not None:
+            self.selection_ = pc.cross_validate(
+                data, grow=grow, folds=self.cv, rule=self.rule, seed=self.random_state
+            )
+            self.tree_ = self.selection_.tree
+        else:
+            self.tree_ = (
+                grow(data)
+                if self.ccp_alpha is None
+                else pc.prune(grow(data), ccp_alpha=self.ccp_alpha)
+            )
+        return self
+
+    def _table(self, X: Any, *, reset: bool = False) -> Any:
+        """Frames and lists keep their own types; arrays get scikit-learn's usual checks."""
+        if not reset:
+            check_is_fitted(self, "tree_")
+        if not hasattr(X, "columns"):
+            X = np.array(X, dtype=object) if isinstance(X, list) else X
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        # Named columns are matched by name, so their order and number are free to differ.
+        if reset or not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        return X
+
+    def _target(self, y: Any) -> Array:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        target: Array = column_or_1d(y, warn=True)
+        return target
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Each feature's share of the impurity removed."""
+        check_is_fitted(self, "tree_")
+        gains = np.array(list(map(pc.importance(self.tree_).get, self.tree_.schema.names)))
+        shares: Array = gains / (gains.sum() or 1.0)
+        return shares
+
+
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A classifier that takes frames with strings as they are. The fitted tree is `tree_`.
+
+    It grows a full tree by `method`, and prunes at `ccp_alpha` or by `cv` folds if either is
+    given. The other options are the grower's, with None for its default.
+
+    >>> pc.sklearn.TreeClassifier().fit([["red"], ["blue"]], [1, 0]).predict([["red"]]).tolist()
+    [1]
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        check_classification_targets(y := self._target(y))
+        self._fit(X, y, sample_weight, "classification")
+        self.classes_ = np.array(self.tree_.schema.classes, dtype=y.dtype)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        table = self._table(X)
+        return pc.predict(self.tree_, table, threads=self.threads).astype(
+            self.classes_.dtype, copy=False
+        )
+
+    def predict_proba(self, X: Any) -> Array:
+        table = self._table(X)
+        return pc.predict_proba(self.tree_, table, threads=self.threads)
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """`TreeClassifier`'s twin for numbers.
+
+    >>> pc.sklearn.TreeRegressor().fit([[1], [2]], [5, 7]).tree_.root.test
+    Threshold(feature='x0', threshold=1.5, missing=0)
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        return self._fit(X, self._target(y), sample_weight, "regression")
+
+    def predict(self, X: Any) -> Array:
+        table = self._table(X)
+        return pc.predict(self.tree_, table, threads=self.threads)
+
+
+def from_sklearn(model: Any, /, *, names: Sequence[str] | None = None) -> pc.Tree:
+    """A fitted scikit-learn tree as a Tree that predicts the same, to prune, edit or verify.
+
+    scikit-learn rounds inputs to float32, so each threshold moves to the last float64 that it
+    sends left. To a regression tree's squared errors, `refit` can restore the digits it lost.
+
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> pc.sklearn.from_sklearn(DecisionTreeClassifier().fit([[0], [1]], ["a", "b"])).n_leaves
+    2
+    """
+    check_is_fitted(model)
+    source = getattr(model, "tree_", None)
+    if source is None or not hasattr(source, "children_left"):
+        raise TypeError(
+            f"from_sklearn takes one of scikit-learn's decision trees, not {type(model).__name__}"
+        )
+    is_categorical = np.any(getattr(model, "is_categorical_", None))
+    criterion = {"log_loss": "entropy", "friedman_mse": "squared_error"}.get(
+        model.criterion, model.criterion
+    )
+    if (
+        source.n_outputs > 1
+        or is_categorical
+        or criterion not in ("gini", "entropy", "squared_error")
+    ):
+        raise ValueError(
+            "from_sklearn takes trees with one output and numeric splits, grown on Gini, entropy or squared error"
+        )
+    if getattr(model, "monotonic_cst", None) is not None:
+        raise ValueError(
+            "a tree with monotonic constraints stores clipped values, not its rows' statistics"
+        )
+    usual = getattr(model, "feature_names_in_", [f"x{i}" for i in range(source.n_features)])
+    names = list(map(str, usual if names is None else names))
+    if len(set(names)) != len(names) or len(names) != source.n_features:
+        raise ValueError(f"names= needs {source.n_features} different names")
+    classes = model.classes_.tolist() if hasattr(model, "classes_") else []
+    schema = pc.Schema(map(pc.Feature, names), classes)
+
+    weights, values = source.weighted_n_node_samples, source.value[:, 0]
+    counts = values * weights[:, None]
+    counts = np.where(np.isclose(counts, counts.round(), 1e-12, 0), counts.round(), counts).tolist()
+    said, sse = values.argmax(axis=1).tolist(), np.maximum(source.impurity * weights, 0).tolist()
+    below = np.column_stack([source.children_left, source.children_right]).tolist()
+    features, cuts = source.feature.tolist(), _last_sent_left(source.threshold).tolist()
+    goes_left, weights = source.missing_go_to_left.tolist(), weights.tolist()
+
+    def build(i: int, children: list[pc.Node]) -> pc.Node:
+        value = classes[said[i]] if classes else float(values[i, 0])
+        stats = (
+            pc.ClassStats(weights[i], tuple(counts[i]))
+            if classes
+            else pc.MeanStats(weights[i], value, sse[i])
+        )
+        if not children:
+            return pc.Leaf(value, stats)
+        if not classes:  # its own sums of squares cancel badly, and need not pool
+            stats = pc.pool([child.stats for child in children])
+            value = stats.mean  # type: ignore[union-attr]
+        return pc.Branch(
+            pc.Threshold(names[features[i]], cuts[i], int(not goes_left[i])),
+            tuple(children),
+            value,
+            stats,
+        )
+
+    return pc.Tree(
+        refold(0, lambda i: below[i] if below[i][0] >= 0 else (), build),
+        schema,
+        pc.Objective(criterion),
+    )
+
+
+def _last_sent_left(thresholds: Array) -> Array:
+    """The largest float64 x with float32(x) <= threshold."""
+    with np.errstate(over="ignore"):
+        low = thresholds.astype(np.float32)
+        low = np.where(low > thresholds, np.nextafter(low, np.float32(-np.inf)), low)
+        middle = low.astype(float) / 2 + np.nextafter(low, np.float32(np.inf)).astype(float) / 2
+        is_left = middle.astype(np.float32) <= low
+    cuts: Array = np.where(is_left, middle, np.nextafter(middle, -np.inf))
+    return cuts

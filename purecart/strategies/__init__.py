@@ -1,0 +1,13 @@
+"""Hypothesis strategies for data sets, trees and things about them."""
+
+try:
+    import hypothesis as _  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "purecart's strategies and laws need Hypothesis: install purecart with its [hypothesis] extra"
+    ) from error
+
+from purecart.strategies.tables import datasets, rows, schemas
+from purecart.strategies.trees import addresses, alphas, prunings, trees
+
+__all__ = ["addresses", "alphas", "datasets", "prunings", "rows", "schemas", "trees"]

@@ -35,5 +35,7 @@ def assign_folds(data: Dataset, count: int, seed: int) -> Array:
 
 def _shuffled_by_class(data: Dataset, seed: int) -> Array:
     require_rows(data)
+    if not seed >= 0:
+        raise ValueError(f"seed must be a whole number, at least 0; got {seed!r}")
     order = np.random.default_rng(seed).permutation(data.weights.nonzero()[0])
     return order[data.targets[order].argsort(kind="stable")] if data.schema.classes else order

@@ -64,7 +64,7 @@ class LeafBudget:
         self._is_binary = True
 
     def hopeful(self) -> Array | bool:
-        if len(self._best) < self._splits:
+        if len(self._best) < max(self._splits, 1):
             return True
         hopeful: Array = self._priority >= self._best[0] - 100 * TIE * abs(self._best[0])
         return hopeful

@@ -1,7 +1,8 @@
 """All the laws of a pruner in one call, on trees that Hypothesis draws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import combinations
 
 from purecart import strategies  # isort: skip  (first, to name the extra if it is absent)
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -13,7 +14,10 @@ from purecart.laws.of_transforms import Transform, idempotent, only_prunes
 from purecart.laws.of_trees import well_formed
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
-from purecart.tree.tree import Tree
+from purecart.editing.primitives import replace, with_children
+from purecart.tree.nodes import Branch
+from purecart.tree.tests import Multiway
+from purecart.tree.tree import Tree, walk
 
 EXAMPLES = 200
 
@@ -111,12 +115,13 @@ def _for_all(
 
 
 def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
-    """Hypothesis shrinks its draws; this goes on to try each subtree and each collapse."""
+    """Hypothesis shrinks its draws; this goes on to try each subtree, collapse and lost child."""
     while True:
         layout = tree.layout
         branches = layout.arity.nonzero()[0].tolist()
         roots = [*layout.nodes[1:], *(layout.collapse([index]) for index in branches)]
-        for candidate in sorted(map(tree.with_root, roots), key=lambda each: len(each.layout)):
+        candidates = [*map(tree.with_root, roots), *_narrower(tree)]
+        for candidate in sorted(candidates, key=lambda each: len(each.layout)):
             try:
                 if candidate.root.stats.weight:
                     check(candidate)
@@ -125,3 +130,13 @@ def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
                 break
         else:
             return tree
+
+
+def _narrower(tree: Tree) -> Iterator[Tree]:
+    """The tree without one child of a branch that has three or more."""
+    for address, node in walk(tree):
+        if isinstance(node, Branch) and isinstance(node.test, Multiway) and len(node.children) > 2:
+            test = Multiway(node.test.feature, node.test.levels[:-1])
+            shell = Branch(test, (node,) * len(test.levels), node.value, node.stats)
+            for kept in combinations(node.children, len(test.levels)):
+                yield replace(tree, at=address, node=with_children(tree, shell, kept))

@@ -15,7 +15,7 @@ def well_formed(tree: Tree, /) -> None:
 
     >>> laws.well_formed(tree)
     """
-    require(isinstance(tree, Tree), "well_formed", f"expected a Tree, not {tree!r:.60}")
+    require(isinstance(tree, Tree), "well_formed", f"expected a Tree, not {type(tree).__name__}")
     for node in nodes_of(tree.root):
         problem = _own_fault(tree, node) or (isinstance(node, Branch) and _family_fault(tree, node))
         require(not problem, "well_formed", f"{problem}, at {node!r:.300}" if problem else "")

@@ -1,0 +1,167 @@
+"""The level-wise engine against a plain splitter, and what growing must not depend on."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import purecart as pc
+from purecart import laws, strategies
+from purecart.growing import search
+from tests import plain
+from tests.helpers import messy, rows_of, shape
+
+
+def assert_splits_as_plain(tree, data, criterion, categories, min_rows=1):
+    # Prefixes of a line of levels are tried in another order than subsets are.
+    any_tie = categories == "subset" and len(data.schema.classes) <= 2 and min_rows == 1
+    waiting = [(tree.root, plain.labelled_rows(data))]
+    for node, rows in waiting:
+        assert node.stats.weight == pytest.approx(float(sum(w for *_, w in rows)))
+        is_pure = len({y for _, y, _ in rows}) == 1
+        best = (
+            [] if is_pure else plain.best_tests(data.schema, rows, criterion, categories, min_rows)
+        )
+        assert isinstance(node, pc.Branch) == bool(best)
+        if not best:
+            continue
+        parts = plain.parts_of(node.test, rows)
+        assert node.test.feature == best[0].feature
+        ties = best if any_tie and data.schema[node.test.feature].kind == "category" else best[:1]
+        expected = [test for test in ties if plain.parts_of(test, rows) == parts]
+        assert getattr(node.test, "threshold", None) == getattr(expected[0], "threshold", None)
+        assert getattr(node.test, "groups", None) == getattr(expected[0], "groups", None)
+        if all(row[node.test.feature] is not None for row, *_ in rows):
+            weights = [round(sum(w for *_, w in part), 9) for part in parts]
+            assert node.test.missing == weights.index(max(weights))
+        waiting += zip(node.children, parts, strict=True)
+
+
+@given(
+    strategies.datasets(),
+    st.booleans(),
+    st.sampled_from(["subset", "one_vs_rest"]),
+    st.integers(1, 3),
+)
+def test_cart_picks_the_plain_splitters_tests(data, entropy, categories, min_rows):
+    criterion = ("entropy" if entropy else "gini") if data.schema.classes else "squared_error"
+    tree = pc.cart(data, criterion=criterion, categories=categories, min_samples_leaf=min_rows)
+    assert_splits_as_plain(tree, data, criterion, categories, min_rows)
+    laws.well_formed(tree)
+
+
+@given(strategies.datasets(task="classification"), st.integers(1, 2))
+def test_id3_picks_the_plain_splitters_tests(data, min_rows):
+    assert_splits_as_plain(
+        pc.id3(data, min_samples_leaf=min_rows), data, "entropy", "multiway", min_rows
+    )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    ("classes", "criterion"), [(0, "squared_error"), (2, "gini"), (2, "entropy"), (6, "gini")]
+)
+def test_counting_and_small_blocks_pick_the_plain_splitters_tests(
+    classes, criterion, weighted, monkeypatch
+):
+    monkeypatch.setattr(search, "SMALL_SORT", 0)
+    monkeypatch.setattr(search, "BLOCK", 64)
+    weights = np.random.default_rng(0).choice([0, 0.1, 1, 3], 70) if weighted else None
+    data = pc.dataset(*messy(70, seed=classes, classes=classes), weights=weights)
+    tree = pc.cart(data, criterion=criterion, min_samples_leaf=1 + weighted)
+    assert_splits_as_plain(tree, data, criterion, "subset", 1 + weighted)
+
+
+GROWERS = [
+    pc.cart(),
+    pc.cart(missing="surrogate"),
+    pc.cart(criterion="entropy"),
+    pc.id3(gain_ratio=True),
+    pc.c45(),
+]
+
+
+@pytest.mark.parametrize("classes", [2, 9])
+@pytest.mark.parametrize("grow", GROWERS, ids=repr)
+def test_sorting_counting_and_renumbering_agree(grow, classes, monkeypatch):
+    data = pc.dataset(*messy(1500, seed=1, classes=classes, levels=20))
+    usual = grow(data)
+    monkeypatch.setattr(search, "SMALL_SORT", 0)
+    for cells_per_row in (0, 50):
+        monkeypatch.setattr(search, "CELLS_PER_ROW", cells_per_row)
+        assert grow(data) == usual
+
+
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_threads_change_nothing(classes):
+    data = pc.dataset(*messy(40_000, seed=2, classes=classes))
+    one, several = (pc.cart(data, max_depth=9, threads=threads) for threads in (1, 3))
+    assert one == several
+    assert np.array_equal(pc.predict(one, data, threads=1), pc.predict(one, data, threads=3))
+
+
+def growers(data):
+    usual = [
+        pc.cart(),
+        pc.cart(categories="one_vs_rest"),
+        pc.cart(missing="surrogate"),
+        pc.cart(max_leaf_nodes=4),
+    ]
+    return st.sampled_from(usual + [pc.id3(), pc.id3(gain_ratio=True)] * bool(data.schema.classes))
+
+
+def remade(data, y=None, weights=None):
+    return pc.dataset(rows_of(data), data.y if y is None else y, weights=weights, like=data)
+
+
+@given(strategies.datasets(), st.data())
+def test_row_order_changes_no_test(data, draws):
+    grow, order = draws.draw(growers(data)), draws.draw(st.permutations(range(len(data))))
+    assert shape(grow(data.take(order))) == shape(grow(data))
+
+
+@given(strategies.datasets(), st.sampled_from([0.1, 3.0, 1e-30, 1e30]), st.data())
+def test_the_scale_of_the_weights_changes_no_test(data, scale, draws):
+    grow = draws.draw(growers(data))
+    assert shape(grow(remade(data, weights=data.weights * scale))) == shape(grow(data))
+
+
+@given(
+    strategies.datasets(task="regression"),
+    st.sampled_from([0, 2.0**30]),
+    st.sampled_from([1, 3, 2.0**-600]),
+)
+def test_an_exact_shift_or_scaling_of_the_target_changes_no_test(data, shift, scale):
+    whole = np.rint(data.y * 10)
+    moved = remade(data, (whole + shift) * scale, data.weights)
+    assert shape(pc.cart(moved)) == shape(pc.cart(remade(data, whole, data.weights)))
+
+
+@given(strategies.datasets(weights=False), st.data())
+def test_whole_weights_act_as_repeats_and_zero_as_absence(data, draws):
+    repeats = [
+        1,
+        *draws.draw(st.lists(st.integers(0, 3), min_size=len(data) - 1, max_size=len(data) - 1)),
+    ]
+    repeated = data.take(np.arange(len(data)).repeat(repeats))
+    assert shape(pc.cart(remade(data, weights=repeats))) == shape(pc.cart(repeated))
+
+
+@given(strategies.datasets(), st.data())
+def test_a_cached_sort_order_changes_nothing(data, draws):
+    rows = draws.draw(st.lists(st.integers(0, len(data) - 1), min_size=1))
+    fresh = data.take(rows)
+    pc.cart(data)
+    assert pc.cart(data.take(rows)) == pc.cart(fresh)
+
+
+def own_gini(stats):
+    return 1 - sum((count / stats.weight) ** 2 for count in stats.counts)
+
+
+@given(strategies.datasets(), st.sampled_from(["learn", "surrogate"]))
+def test_a_users_criterion_matches_the_built_in_one(data, missing):
+    criterion = own_gini if data.schema.classes else lambda stats: stats.sse / stats.weight
+    assert shape(pc.cart(data, criterion=criterion, missing=missing)) == shape(
+        pc.cart(data, missing=missing)
+    )

@@ -1,0 +1,227 @@
+"""The verification kit must catch wrong pruners, and its strategies must reach the corners."""
+
+import subprocess
+import sys
+
+import pytest
+from attrs import evolve
+from hypothesis import find, given, settings
+
+import purecart as pc
+from purecart import laws, strategies
+from tests.helpers import branches, shape, table
+
+
+def recurrence(collapses, cost=None):
+    """Breiman's recurrence, with the decision left open to get wrong."""
+
+    def pruner(tree, *, alpha):
+        def total(node):
+            return pc.cost_complexity(tree.with_root(node), alpha=0, cost=cost and cost(tree))
+
+        def step(node):
+            if isinstance(node, pc.Leaf):
+                return node
+            gain = round(total(pc.as_leaf(node)) - total(node), 11)
+            return (
+                pc.as_leaf(node) if collapses(gain, tree.with_root(node).n_leaves, alpha) else node
+            )
+
+        return pc.rewrite(tree, fn=step)
+
+    return pruner
+
+
+def rightly(gain, leaves, alpha):
+    return gain <= alpha * (leaves - 1) + 1e-10
+
+
+def per_unit_weight(tree):
+    return lambda node: (
+        pc.cost_complexity(tree.with_root(pc.as_leaf(node)), alpha=0) / (node.stats.weight or 1)
+    )
+
+
+def one_link_a_step(tree, *, alpha):
+    last = -1
+    while (links := pc.links(tree)) and last + 1e-9 < links[0].g <= alpha + 1e-9:
+        tree, last = pc.collapse(tree, at=links[0].address), links[0].g
+    return tree
+
+
+def one_round(tree, *, alpha):
+    for address in sorted(
+        (link.address for link in pc.links(tree) if link.g <= alpha + 1e-9), reverse=True
+    ):
+        tree = pc.collapse(tree, at=address)
+    return tree
+
+
+def making_leaves(make):
+    def pruner(tree, *, alpha):
+        pruned = pc.prune(tree, alpha=alpha)
+
+        def rebuilt(at):
+            node = pruned[at]
+            if isinstance(node, pc.Leaf):
+                return make(tree[at]) if isinstance(tree[at], pc.Branch) else node
+            return evolve(
+                node, children=tuple(rebuilt((*at, i)) for i in range(len(node.children)))
+            )
+
+        return tree.with_root(rebuilt(()))
+
+    return pruner
+
+
+WRONG = {
+    "< for <=": (recurrence(lambda gain, leaves, alpha: gain < alpha * (leaves - 1) - 1e-10), 3),
+    "|T| for |T| - 1": (recurrence(lambda gain, leaves, alpha: gain <= alpha * leaves + 1e-10), 3),
+    "as if binary": (recurrence(lambda gain, leaves, alpha: gain <= alpha + 1e-10), 5),
+    "one of several tied links": (one_link_a_step, 7),
+    "links never recomputed": (one_round, 5),
+    "greedy bottom-up": (pc.prune_bottom_up, 5),
+    "unweighted impurity": (recurrence(rightly, per_unit_weight), 3),
+    "another cost": (recurrence(rightly, lambda tree: "error"), 3),
+    "scikit-learn's units": (lambda tree, alpha: pc.prune(tree, ccp_alpha=alpha), 3),
+    "no pruning at zero": (lambda tree, alpha: pc.prune(tree, alpha=alpha) if alpha else tree, 3),
+    "never the root": (
+        lambda tree, alpha: max(
+            pc.prune(tree, alpha=alpha), pc.truncate(tree, depth=1), key=lambda t: t.n_leaves
+        ),
+        3,
+    ),
+    "stale statistics": (
+        making_leaves(lambda branch: pc.Leaf(branch.value, branch.children[0].stats)),
+        3,
+    ),
+    "a child's value": (
+        making_leaves(lambda branch: pc.Leaf(branch.children[0].value, branch.stats)),
+        3,
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", WRONG)
+def test_a_wrong_pruner_is_caught_with_a_small_witness(fault):
+    pruner, most_nodes = WRONG[fault]
+    with pytest.raises(AssertionError, match=r"(?s)^\w+ is broken: .*alpha") as caught:
+        laws.check_alpha_pruner(pruner)
+    assert len(list(pc.walk(caught.value.tree))) <= most_nodes
+    assert str(caught.value.tree) in str(caught.value)
+
+
+def test_right_pruners_pass():
+    laws.check_alpha_pruner(pc.prune)
+    laws.check_alpha_pruner(recurrence(rightly), max_examples=50)
+    laws.check_alpha_pruner(
+        lambda tree, alpha: pc.prune(tree, alpha=alpha, cost="gini"), cost="gini", max_examples=30
+    )
+
+
+@pytest.mark.parametrize(
+    ("law", "transform"),
+    [
+        ("idempotent", lambda tree: pc.truncate(tree, depth=max(tree.depth - 1, 0))),
+        ("only_prunes", lambda tree: tree.with_root(tree[(0,)]) if tree.depth else tree),
+        (
+            "only_prunes",
+            lambda tree: evolve(tree, objective=evolve(tree.objective, criterion="other")),
+        ),
+        (
+            "only_prunes",
+            pc.rewrite(
+                fn=lambda n: evolve(n, test=evolve(n.test, missing=1)) if hasattr(n, "test") else n
+            ),
+        ),
+        ("well_formed", lambda tree: None),
+    ],
+)
+def test_check_pruner_names_the_broken_law(law, transform):
+    with pytest.raises(AssertionError, match=f"^{law} is broken"):
+        laws.check_pruner(transform)
+
+
+def test_each_law_of_pruning_can_fail(credit_tree):
+    def erratic(tree, alpha):
+        return pc.truncate(tree, depth=int(alpha))
+
+    for law in (laws.pruning_is_monotone, laws.pruning_composes, laws.pruning_is_optimal):
+        with pytest.raises(AssertionError, match=f"^{law.__name__} is broken"):
+            law(credit_tree, alphas=[1, 2], pruner=erratic)
+    with pytest.raises(AssertionError, match=r"^preserves_predictions is broken"):
+        laws.preserves_predictions(pc.truncate(depth=1), credit_tree)
+
+
+CLASSES, AMOUNTS = (
+    pc.cart(table([1, 2, 3], list("aab"))),
+    pc.cart(table([1, 2, 3], [1.0, 1.0, 4.0])),
+)
+NOBODY = pc.Leaf("b", pc.ClassStats(0.0, (0.0, 0.0)))
+
+
+@pytest.mark.parametrize(
+    ("tree", "change", "message"),
+    [
+        (CLASSES, {"value": "b"}, "least loss"),
+        (CLASSES, {"value": "z"}, "not a class"),
+        (CLASSES, {"stats": pc.ClassStats(4.0, (3.0, 1.0))}, "do not pool"),
+        (CLASSES, {"stats": pc.ClassStats(4.0, (2.0, 1.0))}, "do not match"),
+        (CLASSES, {"stats": pc.ClassStats(3.0, (4.0, -1.0))}, "negative"),
+        (CLASSES, {"stats": AMOUNTS.root.stats}, "other task"),
+        (CLASSES, {"children": AMOUNTS.root.children}, "other task"),
+        (CLASSES, {"children": list(CLASSES.root.children)}, "tuple"),
+        (CLASSES, {"children": CLASSES.root.children[:1]}, "number of children"),
+        (CLASSES, {"children": (pc.as_leaf(CLASSES.root), NOBODY)}, "no row reached"),
+        (CLASSES, {"test": pc.Threshold("z", 1.0)}, "no feature"),
+        (AMOUNTS, {"value": 2.1}, "not the mean"),
+        (AMOUNTS, {"stats": pc.MeanStats(3.0, 2.0, 6.001)}, "do not pool"),
+        (AMOUNTS, {"value": 2.001, "stats": pc.MeanStats(3.0, 2.001, 6.000003)}, "do not pool"),
+    ],
+)
+def test_well_formed_names_the_fault(tree, change, message):
+    with pytest.raises(AssertionError, match=message):
+        laws.well_formed(tree.with_root(evolve(tree.root, **change)))
+
+
+@given(strategies.trees(max_leaves=6, max_depth=3))
+def test_drawn_trees_are_well_formed_and_within_bounds(tree):
+    laws.well_formed(tree)
+    assert (tree.n_leaves <= 6, tree.depth <= 3) == (True, True)
+
+
+CORNERS = {
+    "tied links": lambda tree: any(len(step.cut) > 1 for step in pc.pruning_path(tree)[1:]),
+    "zero gain": lambda tree: pc.pruning_path(tree)[0].cut,
+    "multiway": lambda tree: any(len(tree[at].children) > 2 for at in branches(tree)),
+    "empty leaf": lambda tree: any(not node.stats.weight for _, node in pc.walk(tree)),
+    "weights": lambda tree: tree.root.stats.weight % 1,
+    "surrogates": lambda tree: any(test.surrogates for test in shape(tree).values()),
+    "loss": lambda tree: tree.objective.loss,
+    "a large regression tree": lambda tree: not tree.schema.classes and tree.n_leaves > 7,
+}
+
+
+@pytest.mark.parametrize("corner", CORNERS)
+def test_drawn_trees_reach_the_corner(corner):
+    assert find(
+        strategies.trees(),
+        CORNERS[corner],
+        settings=settings(max_examples=200, phases=["generate"]),
+    ).root
+
+
+@pytest.mark.parametrize(
+    ("module", "absent", "extra"),
+    [
+        ("laws", "hypothesis", "hypothesis"),
+        ("strategies", "hypothesis", "hypothesis"),
+        ("sklearn", "sklearn", "sklearn"),
+    ],
+)
+def test_a_missing_extra_is_named(module, absent, extra):
+    code = f"import sys; sys.modules[{absent!r}] = None; import purecart.{module}"
+    assert (
+        f"[{extra}] extra"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    )

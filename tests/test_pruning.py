@@ -1,0 +1,330 @@
+import pickle
+from fractions import Fraction
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import purecart as pc
+from purecart import laws, strategies
+from purecart.pruning.pessimistic import estimated_errors
+from tests import plain
+from tests.helpers import branches, messy, table
+
+EXACT = strategies.trees(priors_and_loss=False, max_leaves=9).map(
+    lambda tree: pc.Tree(tree.root, tree.schema)  # Gini or squared error, which fractions can hold
+)
+XOR = pc.cart(pc.dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
+
+
+def heavier_is_dearer(node):
+    return node.stats.weight**2 - 3
+
+
+def costs_for(tree):
+    named = ["gini", "entropy"] if tree.schema.classes else ["squared_error"]
+    return st.sampled_from(
+        [None, "error", *named, heavier_is_dearer, lambda node: node.stats.weight**0.5]
+    )
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        laws.alphas_increase,
+        laws.path_is_nested,
+        laws.pruning_is_monotone,
+        laws.pruning_is_optimal,
+        laws.pruning_composes,
+    ],
+)
+@given(strategies.trees(), st.data())
+def test_the_laws_of_pruning(law, tree, draws):
+    law(tree, cost=draws.draw(costs_for(tree)))
+
+
+@given(EXACT)
+def test_prune_is_the_smallest_minimiser_among_all_subtrees(tree):
+    subtrees = list(plain.priced_subtrees(tree.root))
+    least = {size: min(cost for cost, n, _ in subtrees if n == size) for _, size, _ in subtrees}
+    crossings = {(least[a] - least[b]) / (b - a) for a in least for b in least if a < b}
+    points = sorted({Fraction(), *(alpha for alpha in crossings if alpha >= 0)})
+    path = pc.pruning_path(tree)
+    for alpha in [*points, *((a + b) / 2 for a, b in pairwise(points)), points[-1] + 1]:
+        cost, size, root = min(subtrees, key=lambda each: (each[0] + alpha * each[1], each[1]))
+        step = path.at(alpha=float(alpha))
+        assert pc.prune(tree, alpha=float(alpha)).root == step.tree.root == root
+        assert (step.n_leaves, step.cost) == (size, pytest.approx(float(cost), abs=1e-12))
+
+
+@given(strategies.trees(), st.data())
+def test_pruning_changes_nothing_and_shares_what_it_leaves(tree, draws):
+    before = pickle.dumps(tree)
+    pruned = pc.prune(tree, alpha=draws.draw(strategies.alphas(tree)))
+    assert pickle.dumps(tree) == before
+    for address, node in pc.walk(pruned):
+        assert (node is tree[address]) == (node == tree[address])
+
+
+@given(strategies.trees(), st.data())
+def test_collapsing_the_weakest_links_in_rounds_gives_the_path(tree, draws):
+    cost = draws.draw(costs_for(tree))
+    path, rounds = pc.pruning_path(tree, cost=cost), [(0.0, tree)]
+    while links := pc.links(tree, cost=cost):
+        assert [link.g for link in links] == sorted(link.g for link in links)
+        for address in sorted((link.address for link in links if link.is_weakest), reverse=True):
+            tree = pc.collapse(tree, at=address)
+        rounds[:] = [*rounds, (links[0].g, tree)] if links[0].g > 0 else [(0.0, tree)]
+    assert [(step.alpha, step.tree) for step in path] == [(pytest.approx(g), t) for g, t in rounds]
+
+
+@given(strategies.trees())
+def test_a_steps_cut_leads_from_the_tree_before(tree):
+    path = pc.pruning_path(tree)
+    for step, following in zip(path, [*(step.alpha for step in path[1:]), inf], strict=True):
+        size = tree.n_leaves - sum(
+            tree.with_root(tree[address]).n_leaves - 1 for address in step.cut
+        )
+        for address in step.cut:
+            assert isinstance(tree[address], pc.Branch)
+            tree = pc.collapse(tree, at=address)
+        assert (step.tree, step.n_leaves, step.next_alpha) == (tree, size, following)
+        assert step.cost == pytest.approx(pc.cost_complexity(tree, alpha=0), abs=1e-12)
+        assert path.at(cp=step.cp) == path.at(ccp_alpha=step.ccp_alpha) == step
+
+
+@given(strategies.trees())
+def test_an_explanation_gives_the_alpha_at_which_prune_drops_the_branch(tree):
+    path = pc.pruning_path(tree)
+    for address in branches(tree):
+        why = pc.explain_pruning(tree, at=address)
+        assert (why.address, why.alpha) == (address, path[why.step].alpha)
+        assert address not in branches(pc.prune(tree, alpha=why.alpha))
+        before = pc.prune(tree, alpha=why.alpha * (1 - 1e-7)) if why.alpha else tree
+        (link,) = (link for link in pc.links(before) if link.address == address)
+        assert (why.g, why.leaf_cost, why.subtree_cost, why.n_leaves) == pytest.approx(
+            (link.g, link.leaf_cost, link.subtree_cost, link.n_leaves)
+        )
+        (taker,) = (cut for cut in path[why.step].cut if address[: len(cut)] == cut)
+        assert why.ancestor == (None if taker == address else taker)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_between_breakpoints_scikit_learn_agrees(criterion):
+    random = np.random.default_rng(1)
+    X, weights = random.random((300, 3)).astype(np.float32), random.random(300) + 0.5
+    y = X.sum(axis=1) + random.normal(size=300) / 2
+    y, peer = (
+        (y, DecisionTreeRegressor)
+        if criterion == "squared_error"
+        else (y > 1.5, DecisionTreeClassifier)
+    )
+    tree = pc.cart(pc.dataset(X, y, weights=weights), criterion=criterion, min_samples_leaf=5)
+    path = pc.pruning_path(tree)
+    assert len(path) > 15
+    for step, following in pairwise(path):
+        middle = (step.ccp_alpha + following.ccp_alpha) / 2
+        theirs = (
+            peer(criterion=criterion, min_samples_leaf=5, ccp_alpha=middle).fit(X, y, weights).tree_
+        )
+        cost = (theirs.impurity * theirs.weighted_n_node_samples)[theirs.children_left < 0].sum()
+        assert (pc.prune(tree, ccp_alpha=middle).n_leaves, step.cost) == (
+            theirs.n_leaves,
+            pytest.approx(cost),
+        )
+
+
+def stumps(*pairs):
+    """A root over one stump for each (gain, cost of the stump's leaves), as a tree and a cost."""
+    leaf = pc.Leaf(0.0, pc.MeanStats(1.0, 0.0, 0.0))
+    below = [
+        pc.Branch(
+            pc.Threshold("x", 0.0),
+            (pc.Leaf(0.0, pc.MeanStats(1.0, 0.0, rest)), leaf),
+            0.0,
+            pc.MeanStats(2.0, 0.0, gain + rest),
+        )
+        for gain, rest in pairs
+    ]
+    root = pc.Branch(
+        pc.Multiway("k", range(len(below))), tuple(below), 0.0, pc.MeanStats(9.0, 0.0, 1e15)
+    )
+    return pc.Tree(
+        root, pc.Schema([pc.Feature("x"), pc.Feature("k", "category", range(len(below)))])
+    )
+
+
+def test_rounding_is_judged_against_the_costs_that_were_subtracted():
+    tied = pc.pruning_path(stumps((0.1, 1e6), (0.1, 0), (0.1, 3e6)))
+    assert [(step.alpha, step.cut) for step in tied[:2]] == [(0, ()), (0.1, ((0,), (1,), (2,)))]
+    assert tied.at(alpha=0.1 * (1 - 1e-13)).index == 1
+    assert tied.at(alpha=0.1 * (1 - 1e-11)).index == 0
+    assert [link.is_weakest for link in pc.links(tied.source)] == [True, True, True, False]
+
+
+def test_a_vague_link_does_not_join_two_exact_ones():
+    for vague in (0.999, 1.0005):
+        path = pc.pruning_path(stumps((1.0, 0), (vague, 1e10), (1.001, 0)))
+        assert [(step.alpha, step.cut) for step in path[1:3]] == [
+            (1.0, ((0,), (1,))),
+            (1.001, ((2,),)),
+        ]
+
+
+def test_a_gain_within_rounding_is_no_gain():
+    tree = stumps((1e-7, 1e6), (1e-7, 0))
+    assert [(step.alpha, step.cut) for step in pc.pruning_path(tree)[:2]] == [
+        (0, ((0,),)),
+        (1e-7, ((1,),)),
+    ]
+    assert [(link.g, link.is_weakest) for link in pc.links(tree)[:2]] == [(0, True), (1e-7, False)]
+    assert pc.explain_pruning(tree, at=(0,)).g == 0
+    assert (pc.prune_to(tree, leaves=4).n_leaves, pc.prune_bottom_up(tree, alpha=0).n_leaves) == (
+        2,
+        3,
+    )
+
+
+@given(EXACT)
+def test_prune_to_is_the_cheapest_of_each_size(tree):
+    subtrees = list(plain.priced_subtrees(tree.root))
+    for most in range(1, tree.n_leaves + 2):
+        cost, size = min((cost, size) for cost, size, _ in subtrees if size <= most)
+        found = pc.prune_to(tree, leaves=most)
+        assert (cost, size, found.root) in subtrees
+
+
+def test_prune_to_meets_the_path_on_large_trees(credit, credit_tree):
+    for tree in (credit_tree, pc.id3(credit)):
+        for step in pc.pruning_path(tree)[::7]:
+            assert pc.prune_to(tree, leaves=step.n_leaves) == step.tree
+
+
+@given(strategies.trees(max_leaves=7, priors_and_loss=False), st.data())
+def test_reduced_error_pruning_is_the_smallest_with_least_error(tree, draws):
+    data = draws.draw(strategies.datasets(schema=tree.schema))
+
+    def merit(root):
+        said = pc.predict(tree.with_root(root), data)
+        losses = said != data.y if tree.schema.classes else (said - data.y) ** 2
+        return round(losses @ data.weights, 9), len(plain.leaves(root))
+
+    assert pc.prune_reduced_error(tree, on=data).root == min(plain.subtrees(tree.root), key=merit)
+
+
+@given(EXACT, st.data())
+def test_bottom_up_is_the_greedy_pass_and_never_beats_prune(tree, draws):
+    alpha = draws.draw(strategies.alphas(tree))
+
+    def greedy(node):
+        if isinstance(node, pc.Leaf) or not all(
+            isinstance(child, pc.Leaf) for child in node.children
+        ):
+            return node
+        as_is, as_leaf = (
+            pc.cost_complexity(tree.with_root(n), alpha=alpha) for n in (node, pc.as_leaf(node))
+        )
+        return pc.as_leaf(node) if as_leaf <= as_is + 1e-10 else node
+
+    found = pc.prune_bottom_up(tree, alpha=alpha)
+    assert found == pc.rewrite(tree, fn=greedy)
+    assert (
+        pc.cost_complexity(found, alpha=alpha)
+        >= pc.cost_complexity(pc.prune(tree, alpha=alpha), alpha=alpha) - 1e-9
+    )
+
+
+def test_bottom_up_loses_on_xor():
+    costs = [
+        pc.cost_complexity(f(XOR, alpha=0.8), alpha=0.8) for f in (pc.prune_bottom_up, pc.prune)
+    ]
+    assert costs == pytest.approx([3.2, 2.8])
+
+
+def test_pessimistic_estimates():
+    weights, errors = np.array([0, 6, 16, 16, 1.2, 0.5, 3]), np.array([0, 0, 1, 0.5, 0.2, 0, 2.6])
+    none = weights * (1 - 0.25 ** (1 / np.maximum(weights, 0.1)))
+    expected = [
+        0,
+        none[1],
+        2.475715,
+        (none[3] + 2.475715) / 2,
+        0.2 + 0.8 * none[4] + 0.2 * 0.2,
+        none[5],
+        3,
+    ]
+    np.testing.assert_allclose(estimated_errors(weights, errors, 0.25), expected, atol=1e-6)
+
+
+def plain_raising(tree, data, confidence):
+    def estimate(leaf):
+        weight = np.array([leaf.stats.weight])
+        return estimated_errors(weight, weight - max(leaf.stats.counts), confidence)[0]
+
+    def errors(node):
+        return sum(map(estimate, plain.leaves(node)))
+
+    def visit(tree, at):
+        if isinstance(tree[at], pc.Leaf):
+            return tree
+        for position in range(len(tree[at].children)):
+            tree = visit(tree, (*at, position))
+        node = tree[at]
+        heaviest = max(reversed(node.children), key=lambda child: round(child.stats.weight, 9))
+        raised = pc.refit(pc.replace(tree, at=at, node=heaviest), on=data)
+        if estimate(node) <= min(errors(node), errors(raised[at])) + 0.1:
+            return pc.collapse(tree, at=at)
+        return visit(raised, at) if errors(raised[at]) <= errors(node) + 0.1 else tree
+
+    return visit(tree, ())
+
+
+@pytest.mark.parametrize("confidence", [0.05, 0.5])
+@pytest.mark.parametrize("grow", [pc.c45(), pc.cart(), pc.id3()], ids=repr)
+def test_raising_a_level_at_a_time_matches_the_recursion(grow, confidence):
+    data = pc.dataset(*messy(250, seed=5))
+    tree = pc.prune_pessimistic(grow(data), confidence=confidence, raise_on=data)
+    assert tree == plain_raising(grow(data), data, confidence)
+    assert not pc.is_pruning_of(tree, grow(data))
+
+
+def test_a_path_is_a_sequence_and_a_value(credit_tree):
+    path = pc.pruning_path(credit_tree)
+    assert (path[-1], path[:2]) == (path[len(path) - 1], (path[0], path[1]))
+    assert (path[-1].cp, path[-1].ccp_alpha) == pytest.approx(
+        (path[-1].alpha / 420, path[-1].alpha / 1000)
+    )
+    assert path.at(alpha=inf) == path.at(cp=inf) == path[-1]
+    assert path != pc.pruning_path(credit_tree, cost="error")
+    for value in (path, path[3], pc.links(credit_tree), pc.explain_pruning(credit_tree, at=(0,))):
+        copy = pickle.loads(pickle.dumps(value))
+        assert (copy, hash(copy), repr(copy)) == (value, hash(value), repr(value))
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda tree: pc.prune(tree), TypeError, "exactly one of"),
+        (lambda tree: pc.prune(tree, alpha=1, cp=1), TypeError, "exactly one of"),
+        (lambda tree: pc.prune(tree, cp=-1), ValueError, "cp must be 0 or more"),
+        (lambda tree: pc.prune(tree.root, alpha=1), TypeError, "expected a Tree, not Branch"),
+        (pc.cost_complexity(alpha=float("nan")), ValueError, "alpha must be 0 or more"),
+        (pc.prune_bottom_up(alpha=-1), ValueError, "alpha must be 0 or more; got -1"),
+        (pc.pruning_path(cost="squared_error"), ValueError, "got 'squared_error'"),
+        (pc.pruning_path(cost=lambda node: inf), ValueError, r"gave inf for the node at \(\)"),
+        (pc.prune_to(leaves=0), ValueError, "at least 1"),
+        (pc.prune_to(leaves=2.5), ValueError, "whole number"),
+        (pc.explain_pruning(at=(1,)), ValueError, "is a leaf"),
+        (pc.prune_pessimistic(confidence=0.6), ValueError, "at most 0.5"),
+        (pc.prune_pessimistic(confidence=0), ValueError, "above 0"),
+        (pc.prune_pessimistic(raise_on="rows"), TypeError, "expected a Dataset"),
+        (lambda _: pc.prune_pessimistic(pc.cart(table([1], [0.5]))), ValueError, "regression"),
+    ],
+)
+def test_bad_arguments_are_named(loan_tree, call, error, message):
+    with pytest.raises(error, match=message):
+        call(loan_tree)

@@ -8,7 +8,7 @@ import numpy as np
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+    from sklearn.utils.validation import assert_all_finite, check_array, check_is_fitted, column_or_1d, validate_data
 except ImportError as error:
     raise ImportError(
         "purecart.sklearn needs scikit-learn: install purecart with its [sklearn] extra"
@@ -22,7 +22,7 @@ from purecart.tree.schema import Task
 
 __all__ = ["TreeClassifier", "TreeRegressor", "from_sklearn"]
 
-_OWN = ("method", "categorical", "ccp_alpha", "cv", "rule", "random_state")
+_OWN = ("method", "categorical", "ccp_alpha", "folds", "rule", "random_state")
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
@@ -42,7 +42,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float | None = None,
         ccp_alpha: float | None = None,
-        cv: int | None = None,
+        folds: int | None = None,
         rule: str = "min",
         random_state: int = 0,
         threads: int | None = None,
@@ -58,17 +58,17 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Array, weights: Any, task: Task) -> Self:
         require_one_of("method", self.method, "cart", "id3", "c45")
-        if self.cv is not None and self.ccp_alpha is not None:
-            raise ValueError("give cv to choose α, or ccp_alpha to set it, but not both")
+        if self.folds is not None and self.ccp_alpha is not None:
+            raise ValueError("give folds to choose α, or ccp_alpha to set it, but not both")
         options = {
             k: v for k, v in self.get_params(deep=False).items() if v is not None and k not in _OWN
         }
         grow = getattr(pc, self.method)(**options)
         table = self._table(X, reset=True)
         data = pc.dataset(table, y, weights=weights, task=task, categorical=self.categorical or ())
-        if self.cv is not None:
+        if self.folds is not None:
             self.selection_ = pc.cross_validate(
-                data, grow=grow, folds=self.cv, rule=self.rule, seed=self.random_state
+                data, grow=grow, folds=self.folds, rule=self.rule, seed=self.random_state
             )
             self.tree_ = self.selection_.tree
         else:
@@ -97,6 +97,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         target: Array = column_or_1d(y, warn=True)
+        assert_all_finite(target, input_name="y")
         return target
 
     @property
@@ -111,7 +112,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classifier that takes frames with strings as they are. The fitted tree is `tree_`.
 
-    It grows a full tree by `method`, and prunes at `ccp_alpha` or by `cv` folds if either is
+    It grows a full tree by `method`, and prunes at `ccp_alpha` or by `folds` of cross-validation if either is
     given. The other options are the grower's, with None for its default.
 
     >>> pc.sklearn.TreeClassifier().fit([["red"], ["blue"]], [1, 0]).predict([["red"]]).tolist()

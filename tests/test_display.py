@@ -167,7 +167,7 @@ return counts;
 
 
 def test_the_explorer_draws_each_steps_leaves_at_2000_nodes(browser):
-    path = pc.pruning_path(pc.cart(pc.dataset(*messy(3700, seed=0))))
+    path = pc.pruning_path(pc.cart(pc.dataset(*messy(4000, seed=0))))
     assert path[0].n_leaves > 1000
     cuts = [len(step.cut) for step in path[1:]] + [0]
     assert browser(path).execute_script(LEAVES_AT_EACH_STEP) == [

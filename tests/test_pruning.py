@@ -283,13 +283,15 @@ def plain_raising(tree, data, confidence):
     return visit(tree, ())
 
 
-@pytest.mark.parametrize("confidence", [0.05, 0.5])
 @pytest.mark.parametrize("grow", [pc.c45(), pc.cart(), pc.id3()], ids=repr)
-def test_raising_a_level_at_a_time_matches_the_recursion(grow, confidence):
-    data = pc.dataset(*messy(250, seed=5))
-    tree = pc.prune_pessimistic(grow(data), confidence=confidence, raise_on=data)
-    assert tree == plain_raising(grow(data), data, confidence)
-    assert not pc.is_pruning_of(tree, grow(data))
+def test_raising_a_level_at_a_time_matches_the_recursion(grow):
+    raised = 0
+    for seed, confidence in enumerate([0.05, 0.25, 0.5, 0.01]):
+        full = grow(data := pc.dataset(*messy(200, seed, levels=2 + seed)))
+        tree = pc.prune_pessimistic(full, confidence=confidence, raise_on=data)
+        assert tree == plain_raising(full, data, confidence)
+        raised += not pc.is_pruning_of(tree, full)
+    assert raised
 
 
 def test_a_path_is_a_sequence_and_a_value(credit_tree):

@@ -33,13 +33,13 @@ def test_frames_with_strings_go_through_pipelines_and_searches(credit):
     )
     assert search.fit(frame, credit.y).best_params_ == {"treeclassifier__ccp_alpha": 0.005}
 
-    model = TreeClassifier(cv=10).fit(frame, credit.y)
+    model = TreeClassifier(folds=10).fit(frame, credit.y)
     assert model.tree_ == pc.fit(credit)
     assert model.predict(frame.iloc[:, ::-1]).tolist() == pc.predict(model.tree_, credit).tolist()
     assert frame.columns[model.feature_importances_.argmax()] == "checking_status"
     assert TreeClassifier(method="c45").fit(frame, credit.y).tree_ == pc.c45(credit)
     with pytest.raises(ValueError, match="not both"):
-        TreeClassifier(cv=3, ccp_alpha=0.1).fit(frame, credit.y)
+        TreeClassifier(folds=3, ccp_alpha=0.1).fit(frame, credit.y)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,34 @@
+"""Times purecart beside its peers: python -m tests.benchmarks [GROUP ...]"""
+
+import sys
+
+from tests.benchmarks import jobs
+
+
+def span(seconds):
+    scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-4 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def beside_peers(name, ours, theirs):
+    ranked = sorted((seconds, peer) for peer, seconds in theirs.items() if seconds)
+    times = ", ".join(f"{peer} {span(seconds)}" for seconds, peer in ranked)
+    ratios = [ranked[0][0] if ranked else None, theirs.get("scikit-learn")]
+    return name, span(ours), times, *(f"{seconds / ours:.1f}×" if seconds else "" for seconds in ratios)
+
+
+COMPARED = ("Job", "purecart", "Peers, fastest first", "On the fastest", "On scikit-learn"), beside_peers
+GROUPS = dict.fromkeys(["grow", "real", "shapes", "methods", "path", "predict", "interfaces"], COMPARED) | {
+    "scale": (
+        ("Table", "Time", "Peak memory beyond the input", "÷ input"),
+        lambda name, seconds, peak, size: (name, span(seconds), f"{peak / 1e6:,.0f} MB", f"{peak / size:.1f}"),
+    ),
+    "transforms": (("Job", "199 nodes", "199,999 nodes"), lambda name, *times: (name, *map(span, times))),
+}
+
+if __name__ == "__main__":
+    for group in sys.argv[1:] or GROUPS:
+        header, row = GROUPS[group]
+        print(f"\n{group}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+        for result in getattr(jobs, group)():
+            print(f"| {' | '.join(row(*result))} |", flush=True)

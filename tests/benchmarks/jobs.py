@@ -1,0 +1,168 @@
+"""The groups of jobs. Each yields (name, purecart's seconds, {peer: seconds})."""
+
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_iris
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import purecart as pc
+from purecart.sklearn import TreeClassifier
+from tests.benchmarks import peers, tables
+from tests.benchmarks.peers import seconds
+
+
+def data_of(X, y, weights=None):
+    return pc.dataset(X, y, weights=weights, task="regression" if peers.is_regression(y) else "classification")
+
+
+def against_all(name, table, depth=None):
+    ours = seconds(lambda: pc.cart(data_of(*table), max_depth=depth))
+    return name, ours, {peer: time(*table, depth=depth) for peer, time in peers.GROWERS.items()}
+
+
+def grow():
+    yield against_all("100,000 × 20, two classes", tables.classes())
+    yield against_all("The same, depth 8", tables.classes(), depth=8)
+    yield against_all("Seven classes", tables.classes(n_classes=7))
+    yield against_all("Regression", tables.amounts())
+    yield against_all("150 × 4 (iris)", load_iris(return_X_y=True))
+    yield against_all("150 × 20", tables.classes(150))
+
+
+def real():
+    for name, table in {
+        "Letters, 20,000 × 16, 26 classes": tables.mlbench("LetterRecognition", "lettr"),
+        "Shuttle, 58,000 × 9, 7 classes": tables.mlbench("Shuttle", "Class"),
+        "Flights, 327,346 × 8, with strings": tables.flights(),
+        "Diamonds, 53,940 × 6, with strings, regression": tables.diamonds(),
+    }.items():
+        if table:
+            yield against_all(name, table)
+
+
+def shapes():
+    yield against_all("Wide, 2,000 × 2,000", tables.classes(2_000, 2_000))
+    yield against_all("Tall, 1,000,000 × 4", tables.classes(1_000_000, 4))
+    yield against_all("100 classes, 20,000 × 20", tables.classes(20_000, n_classes=100))
+    yield against_all("Nine values a column", tables.few_values())
+    yield against_all("A tenth missing", tables.with_gaps())
+    yield against_all("Weights", tables.with_weights())
+
+
+def methods():
+    def c45(table):
+        return pc.prune_pessimistic(pc.c45(data := data_of(*table)), raise_on=data)
+
+    for name, table in {
+        "10,000 × 20": tables.classes(10_000),
+        "100,000 × 20": tables.classes(),
+        "letters": tables.mlbench("LetterRecognition", "lettr"),
+    }.items():
+        if table:
+            yield f"`c45` with pruning, {name}", seconds(lambda t=table: c45(t)), {"J48": peers.j48(*table)}
+    table = tables.with_gaps()
+    ours = seconds(lambda: pc.cart(data_of(*table), missing="surrogate"))
+    yield "Surrogates, a tenth missing", ours, {"rpart": peers.rpart(*table, surrogates=5)}
+    table = tables.classes()
+    yield "`fit`, 10 folds", seconds(lambda: pc.fit(data_of(*table))), {"rpart": peers.rpart(*table, folds=10)}
+
+
+def fresh(tree):
+    """The same tree with nothing cached."""
+    return pc.Tree(tree.root, tree.schema, tree.objective)
+
+
+def path():
+    X, y = tables.amounts()
+    tree, model = pc.cart(data_of(X, y)), DecisionTreeRegressor(random_state=0)
+    theirs = seconds(lambda: model.cost_complexity_pruning_path(X, y)) - seconds(lambda: model.fit(X, y))
+    yield "`pruning_path`, 200,000 nodes", seconds(lambda: pc.pruning_path(fresh(tree))), {"scikit-learn": theirs}
+
+
+def predict():
+    X, y = tables.classes(1_100_000)
+    train, new = (X[:100_000], y[:100_000]), X[100_000:]
+    tree, model = pc.cart(data_of(*train)), DecisionTreeClassifier(random_state=0).fit(*train)
+    for name, ours, theirs in [("predict", pc.predict, model.predict), ("predict_proba", pc.predict_proba, model.predict_proba)]:
+        yield f"`{name}`, a million rows", seconds(lambda f=ours: f(tree, new)), {"scikit-learn": seconds(lambda f=theirs: f(new))}
+    few = new[:100]
+    yield "`predict`, 100 rows", seconds(lambda: pc.predict(tree, few)), {"scikit-learn": seconds(lambda: model.predict(few))}
+    rows, arrays = [dict(zip(tree.schema.names, row, strict=True)) for row in new[:1000].tolist()], list(new[:1000, None])
+    ours, theirs = seconds(lambda: [pc.predict_one(tree, row) for row in rows]), seconds(lambda: list(map(model.predict, arrays)))
+    yield "`predict_one`", ours / 1000, {"scikit-learn": theirs / 1000}
+
+
+def python(*arguments):
+    return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True))
+
+
+def interfaces():
+    yield "`import purecart`", python("-c", "import purecart"), {"numpy": python("-c", "import numpy")}
+    yield "The command, on credit", python("-m", "purecart"), {}
+    X, y = tables.classes()
+    yield "`TreeClassifier.fit`", seconds(lambda: TreeClassifier().fit(X, y)), {"scikit-learn": peers.scikit_learn(X, y)}
+    frame, late = tables.flights()
+    tree, model = pc.cart(data_of(frame, late)), DecisionTreeClassifier().fit(peers.encoded(frame), late)
+    theirs = seconds(lambda: model.predict(peers.encoded(frame)))
+    yield "`predict`, flights as a frame", seconds(lambda: pc.predict(tree, frame)), {"scikit-learn": theirs}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "table.csv")
+        for name, table in {"100,000 × 20": (X, y), "flights": (frame, late)}.items():
+            peers.as_frame(*table).to_csv(file, index=False)
+            yield f"`read_csv`, {name}", seconds(lambda: pc.read_csv(file, target="target")), {"pandas": seconds(lambda: pd.read_csv(file))}
+
+
+def transforms():
+    """Purecart alone: (name, seconds on 199 nodes, seconds on 199,999), with nothing cached."""
+
+    def jobs(rows):
+        data = data_of(*tables.amounts(rows))
+        tree, at = pc.cart(data), (0, 1, 0)
+        text, pickled, alpha = pc.to_json(tree), pickle.dumps(tree), pc.pruning_path(tree)[-10].alpha
+        twin, pruned = pickle.loads(pickled), pc.prune(tree, alpha=1.0)
+        stages = [pc.collapse(at=at), pc.graft(at=at, subtree=tree), pc.truncate(depth=4), pc.prune(alpha=alpha), pc.prune_to(leaves=50)]
+        stages += [pc.prune_bottom_up(alpha=alpha), pc.prune_reduced_error(on=data), pc.validate(on=data), pc.refit(on=data)]
+        stages += [pc.merge_leaves(), pc.links(), pc.explain_pruning(at=at), pc.importance(), pc.rules(), pc.to_text(), pc.to_svg()]
+        stages += [pc.to_html(), pc.to_dot(), pc.to_sql(dialect="sqlite"), pc.to_python(), pc.to_json()]
+        return {stage.function.__name__: stage for stage in stages} | {
+            "from_json": lambda _: pc.from_json(text),
+            "pickle.dumps": pickle.dumps,
+            "pickle.loads": lambda _: pickle.loads(pickled),
+            "==": lambda t: t == twin,
+            "diff": lambda t: pc.diff(t, pruned),
+            "disagreement": lambda t: pc.disagreement(t, twin),
+        }, tree
+
+    sizes = jobs(100), jobs(100_000)
+    for name in sizes[0][0]:
+        yield f"`{name}`", *(seconds(lambda j=job[name], t=tree: j(fresh(t)), 0.5) for job, tree in sizes)
+
+
+SCALE = """
+import resource, sys, time, numpy as np, purecart as pc
+rows, depth, classes, levels = map(int, sys.argv[1:])
+random = np.random.default_rng(0)
+X = random.random((rows, 20))
+y = ((X[:, 0] + X[:, 1] * X[:, 2] + X[:, 3] / 4 + random.random(rows) / 2) * classes / 2.75).astype(int)
+if levels:
+    X[:, 3] = (X[:, 3] * levels).astype(int)
+before, start = resource.getrusage(0).ru_maxrss, time.perf_counter()
+data = pc.dataset(X, y, task="classification", categorical=["x3"] if levels else [])
+tree = pc.cart(data, max_depth=depth or None)
+print(time.perf_counter() - start, (resource.getrusage(0).ru_maxrss - before) * 1024, X.nbytes)
+"""
+
+
+def scale():
+    """(name, seconds, bytes at the peak beyond the input, the input's bytes), each in a new process."""
+    cases = {f"{rows:,} × 20, depth 12": (rows, 12, 2, 0) for rows in (100_000, 1_000_000, 10_000_000)}
+    cases |= {"100,000 × 20, 1,000 classes": (100_000, 0, 1000, 0), "100,000 × 20, one column of 5,000 levels": (100_000, 0, 2, 5000)}
+    for name, case in cases.items():
+        run = subprocess.run([sys.executable, "-c", SCALE, *map(str, case)], check=True, capture_output=True)
+        yield name, *np.array(run.stdout.split(), float)

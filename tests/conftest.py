@@ -17,6 +17,7 @@ settings.register_profile(
 settings.register_profile(
     "thorough", settings.get_profile("quick"), max_examples=2000, derandomize=False
 )
+settings.register_profile("noshrink", settings.get_profile("quick"), phases=["generate"])
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

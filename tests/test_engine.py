@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws, strategies
-from purecart.growing import search
+from purecart.growing import cuts, search
 from tests import plain
 from tests.helpers import messy, rows_of, shape
 
@@ -64,7 +64,8 @@ def test_id3_picks_the_plain_splitters_tests(data, min_rows):
 def test_counting_and_small_blocks_pick_the_plain_splitters_tests(
     classes, criterion, weighted, monkeypatch
 ):
-    monkeypatch.setattr(search, "SMALL_SORT", 0)
+    monkeypatch.setattr(search, "SMALL_BLOCK", 0)
+    monkeypatch.setattr(cuts, "SMALL_BLOCK", 0)
     monkeypatch.setattr(search, "BLOCK", 64)
     weights = np.random.default_rng(0).choice([0, 0.1, 1, 3], 70) if weighted else None
     data = pc.dataset(*messy(70, seed=classes, classes=classes), weights=weights)
@@ -86,7 +87,8 @@ GROWERS = [
 def test_sorting_counting_and_renumbering_agree(grow, classes, monkeypatch):
     data = pc.dataset(*messy(1500, seed=1, classes=classes, levels=20))
     usual = grow(data)
-    monkeypatch.setattr(search, "SMALL_SORT", 0)
+    monkeypatch.setattr(search, "SMALL_BLOCK", 0)
+    monkeypatch.setattr(cuts, "SMALL_BLOCK", 0)
     for cells_per_row in (0, 50):
         monkeypatch.setattr(search, "CELLS_PER_ROW", cells_per_row)
         assert grow(data) == usual

@@ -42,8 +42,10 @@ def read_series(name: str, raw: Any, *, as_category: bool) -> Column:
         declared = dtype == nw.Enum or not series.implementation.is_polars()
         ordered = nw.is_ordered_categorical(series)
         return from_codes(name, *_codes(series), declared=declared, ordered=declared and ordered)
-    if dtype == nw.String and not (series.implementation.is_pandas() and raw.dtype == object):
-        return from_codes(name, *_codes(series))
+    if dtype == nw.String:
+        codes, levels = _codes(series)
+        if all(isinstance(level, str) for level in levels):  # a column of objects may hide others
+            return from_codes(name, codes, levels)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if not (

@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve, frozen
 
-from purecart.arrays import Array, starts_of
+from purecart.arrays import Array, nearly_sorted, starts_of
 from purecart.workers import BLOCK, Workers
 
 
@@ -40,7 +40,7 @@ def rank(matrix: Array, workers: Workers) -> Ranks:
 
 def _rank(values: Array, codes: Array) -> tuple[Array, Array, Array]:
     offsets = np.arange(0, values.size, values.shape[1])[:, None]
-    order = _nearly_sorted(values) + offsets
+    order = nearly_sorted(values) + offsets
     ordered = values.take(order)
     if (ordered[:, 1:] < ordered[:, :-1]).any():
         order = order.take(ordered.argsort(kind="stable") + offsets)
@@ -51,24 +51,10 @@ def _rank(values: Array, codes: Array) -> tuple[Array, Array, Array]:
     if has_missing.any():
         is_new[:, 1:] &= ~np.isnan(ordered[:, :-1])
     counted = is_new.cumsum(axis=1, dtype=np.uint32)
-    codes.ravel()[order] = counted - 1
+    codes.ravel()[order.ravel()] = counted.ravel() - 1
     order -= offsets
-    return order[is_new].astype(np.uint32), counted[:, -1].astype(np.intp), has_missing
-
-
-def _nearly_sorted(values: Array) -> Array:
-    """The order of the values by their leading bits, missing last.
-
-    A row's number takes the place of the last bits, which is far faster than `argsort`.
-    """
-    low = (1 << (values.shape[1] - 1).bit_length()) - 1
-    bits = values.view(np.int64)
-    keys = bits ^ ((bits >> 63) & (2**63 - 1))
-    if (missing := np.isnan(values)).any():
-        keys[missing] = 2**63 - 1
-    keys &= ~low
-    keys |= np.arange(values.shape[1])
-    keys.sort()
-    keys &= low
-    order: Array = keys
-    return order
+    return (
+        order.take(is_new.ravel().nonzero()[0]).astype(np.uint32),
+        counted[:, -1].astype(np.intp),
+        has_missing,
+    )

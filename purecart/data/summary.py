@@ -1,16 +1,12 @@
 """Rows gathered at nodes, and the statistics that they give."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from purecart.arrays import Array
 from purecart.data.dataset import Dataset
 from purecart.tree.criteria import ratio
-from purecart.tree.objective import Objective
-from purecart.tree.schema import Schema
-from purecart.tree.stats import ClassStats, MeanStats, Stats
 
 
 class Visits(NamedTuple):
@@ -47,36 +43,6 @@ class Summary(NamedTuple):
     def take(self, nodes: Array | slice) -> "Summary":
         return Summary(self.weight[nodes], self.table[nodes], self.mixed[nodes])
 
-    def describe(
-        self, schema: Schema, objective: Objective, above: Sequence[Any], arity: Array
-    ) -> tuple[list[Any], list[Stats]]:
-        """Each node's value and statistics, given its parents' values and numbers of children."""
-        weights, table = self.weight.tolist(), self.table
-        values: list[Any]
-        if schema.classes:
-            values = list(map(schema.classes.__getitem__, objective.decide(table).tolist()))
-        else:
-            values = table[:, 0].tolist()
-        if 0 in weights:
-            parents = np.arange(len(arity)).repeat(arity).tolist()
-            values = [
-                v if w else above[p] for v, w, p in zip(values, weights, parents, strict=True)
-            ]
-        if schema.classes:
-            return values, list(map(ClassStats, weights, _tuples(table)))
-        return values, list(map(MeanStats, weights, values, table[:, 1].tolist()))
-
-
-def _tuples(counts: Array) -> Iterable[tuple[float, ...]]:
-    if counts.shape[1] <= 8:
-        return map(tuple, counts.tolist())
-    # With many classes most counts are zero and many leaves alike, so those are shared.
-    boxed = np.full(counts.shape, 0.0, dtype=object)
-    present = counts.nonzero()
-    boxed[present] = counts[present]
-    shared: dict[tuple[float, ...], tuple[float, ...]] = {}
-    return (shared.setdefault(row, row) for row in map(tuple, boxed.tolist()))
-
 
 def summarise(targets: Array, n_classes: int, visits: Visits, n_nodes: int) -> Summary:
     rows, nodes, weights = visits
@@ -84,7 +50,8 @@ def summarise(targets: Array, n_classes: int, visits: Visits, n_nodes: int) -> S
     if n_classes:
         counts = np.bincount(nodes * n_classes + y, weights, n_nodes * n_classes)
         counts = counts.reshape(n_nodes, n_classes).astype(float, copy=False)
-        return Summary(counts.sum(axis=1), counts, (counts > 0).sum(axis=1) > 1)
+        by_class = counts.T.copy()  # reducing along a short last axis is slow
+        return Summary(by_class.sum(axis=0), counts, (by_class > 0).sum(axis=0) > 1)
 
     def total(values: Array) -> Array:
         return np.bincount(nodes, values if weights is None else values * weights, n_nodes)

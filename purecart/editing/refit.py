@@ -1,17 +1,15 @@
 """The same tests, with statistics from other data."""
 
-from itertools import islice
-from typing import Any
-
 import numpy as np
 from attrs import evolve
 
 from purecart.arrays import Array
+from purecart.data.census import Census
 from purecart.data.dataset import Dataset, require_rows
 from purecart.data.summary import Visits, summarise
 from purecart.prediction.routing import cells_for, flow
 from purecart.stage import staged
-from purecart.tree.nodes import Label, Leaf, Node, assemble
+from purecart.tree.nodes import Leaf, Node, assemble
 from purecart.tree.schema import some
 from purecart.tree.stats import Stats
 from purecart.tree.tests import Multiway, Test
@@ -40,17 +38,16 @@ def refit(tree: Tree, /, *, on: Dataset) -> Tree:
 def recount(tree: Tree, data: Dataset, visits: Visits) -> Tree:
     """The tree with the statistics of these visits to its root, sharing what they leave as is."""
     schema, objective, layout = tree.schema, tree.objective, tree.layout
-    targets, arity = training_targets(tree, data), np.ones(1, np.intp)
-    labels: list[Label] = []
-    values = [tree.root.value]
-    nodes: Any = iter(layout.nodes)
+    targets, census = training_targets(tree, data), Census(schema, objective)
     for level, here in flow(tree, cells_for(tree, data), visits, fractional=objective.fractional):
-        summary = summarise(targets, len(schema.classes), here, len(level))
-        values, stats = summary.describe(schema, objective, values, arity)
-        arity = layout.arity[level.start : level.stop]
-        tests = map(_test_under, islice(nodes, len(level)), stats)
-        labels += zip(tests, arity.tolist(), values, stats, strict=True)
-    return tree.with_root(assemble(labels, reusing=layout.nodes))
+        census.add(summarise(targets, len(schema.classes), here, len(level)))
+    values, stats = census.result(layout.arity, otherwise=tree.root.value)
+    labels = list(
+        zip(
+            map(_test_under, layout.nodes, stats), layout.arity.tolist(), values, stats, strict=True
+        )
+    )
+    return tree.with_root(assemble(reversed(labels), reusing=layout.nodes[::-1]))
 
 
 def _test_under(node: Node, stats: Stats) -> Test | None:

@@ -104,7 +104,7 @@ def from_json(text: str | bytes, /) -> Tree:
         raise ValueError(
             f"the saved tree is damaged: it needs {unclaimed} nodes and has {len(entries)}"
         )
-    return Tree(assemble(labels), schema, objective)
+    return Tree(assemble(reversed(labels)), schema, objective)
 
 
 def _reading(part: str, read: Callable[..., Any], *arguments: Any) -> Any:

@@ -46,7 +46,12 @@ def c45(
     )
     objective, tally = measure(data, "entropy")
     rules = SearchRules(
-        tally, "multiway", known_only=True, wants_information=True, quinlan_weight=min_samples_leaf
+        tally,
+        "multiway",
+        known_only=True,
+        every_column=True,
+        wants_information=True,
+        quinlan_weight=min_samples_leaf,
     )
     present = data.weights > 0
     n_levels = np.array([len(f.levels) * (f.kind == "category") for f in data.schema.features])

@@ -38,16 +38,18 @@ class SlotTally(Tally):
         counts = add_up(cells, self.weights, self.width * size).reshape(self.width, size)
         return Sums(counts.sum(axis=0), counts)
 
-    def orderings(self, table: Sums) -> Array:
-        """The levels' shares of the second class, or of each of the few heaviest classes."""
-        picked = table.channels[1:]
+    def orderings(self, levels: Sums, nodes: Array) -> Array:
+        """The levels' shares of the second class, or of each of the node's heaviest classes."""
+        picked = levels.channels[-1:]
         if self.batch.summary.table.shape[1] > 2:
-            totals = table.channels.sum(axis=-1, keepdims=True)
-            heaviest = (-totals).argsort(axis=0, kind="stable")[:MOST_ORDERINGS]
-            heaviest = np.where(np.take_along_axis(totals, heaviest, 0) > 0, heaviest, heaviest[0])
-            picked = np.take_along_axis(table.channels, heaviest, 0)
-        shares: Array = picked / np.maximum(table.weight, 1.0)
-        return shares
+            shares = np.rint(self.counts / self.node_weight * 2**30)
+            heaviest = (-shares).argsort(axis=0, kind="stable")[:MOST_ORDERINGS]
+            heaviest = np.where(
+                np.take_along_axis(self.counts, heaviest, 0) > 0, heaviest, heaviest[0]
+            )
+            picked = np.take_along_axis(levels.channels, heaviest.take(nodes, axis=1), 0)
+        keys: Array = picked / np.maximum(levels.weight, 1.0)
+        return keys
 
 
 class ClassTally(SlotTally):
@@ -63,7 +65,7 @@ class ClassTally(SlotTally):
         self.measure_classes(self.impurity(Sums(self.node_weight, self.counts), batch.nodes))
 
     def impurity(self, sums: Sums, nodes: Array) -> Array:
-        terms = self.criterion.term(sums.channels.astype(float, copy=False)).sum(axis=0)
+        terms = self.criterion.term(sums.channels).sum(axis=0)
         return self.criterion.combine(sums.weight, terms)
 
     def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
@@ -95,7 +97,7 @@ class ClassTally(SlotTally):
         """What each row, in class order, adds to the left's terms and takes from the right's."""
 
         def term(count: Array) -> Array:
-            return (self.criterion.term(count.astype(float)) / self._step).astype(np.int64)
+            return (self.criterion.term(count) / self._step).astype(np.int64)
 
         after, total = self._class_runs.running(weights, alike=alike)
         rest = total - after

@@ -1,6 +1,6 @@
 """The best cut of ordered columns, found by sorting or by counting."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from purecart.arrays import Array, key_type
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import (
     QUINLAN_SLACK,
+    SMALL_BLOCK,
     Block,
     Found,
     SearchRules,
@@ -38,23 +39,22 @@ def best_cuts(tally: Tally, block: Block, rules: SearchRules) -> Found:
     is_known = block.codes != block.absent
     if is_known.all():
         return right
-    rotated = Block((block.codes + 1) * is_known, block.n_codes, None, block.counted)
+    rotated = block._replace(codes=(block.codes + 1) * is_known, absent=None)
     left = _best(tally, rotated, rules, lowest=1)
-    slack = np.where(left.cut - 1 <= right.cut, -tally.tolerance, tally.tolerance)
-    goes_left = left.gain > right.gain + slack
-    return Found(
-        np.where(goes_left, left.gain, right.gain),
-        ~goes_left,
-        np.where(goes_left, left.information, right.information),
-        np.where(goes_left, left.cut - 1, right.cut),
-    )
+    left = left._replace(missing=0, cut=left.cut - 1, following=left.following - 1)
+    comes_first = left.column * block.n_codes + left.cut <= right.column * block.n_codes + right.cut
+    goes_left = left.gain > right.gain + np.where(comes_first, -tally.tolerance, tally.tolerance)
+    either: list[Any] = [
+        None if a is None else np.where(goes_left, a, b) for a, b in zip(left, right, strict=True)
+    ]
+    return Found(*either)
 
 
 def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Found:
     cuts = _by_counting(tally, block, rules) if block.counted else _by_sorting(tally, block)
     mask = (1 << (block.n_codes - 1).bit_length()) - 1
-    allowed, tolerance = cuts.ends_value, tally.tolerance
-    allowed &= cuts.left_rows <= cuts.total_rows - rules.min_rows
+    allowed = cuts.ends_value & (cuts.left_rows <= cuts.total_rows - rules.min_rows)
+    tolerance = tally.tolerance
     if rules.min_rows > 1:
         allowed &= cuts.left_rows >= rules.min_rows
     if lowest:
@@ -63,23 +63,38 @@ def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Fo
         allowed &= _heavy_enough(tally, cuts, rules.quinlan_weight)
         tolerance = QUINLAN_SLACK * tally.node_weight
     np.putmask(cuts.gain, ~allowed, -np.inf)
-    gain, at = cuts.runs.best(cuts.gain, tolerance)
+    is_one_enough = not rules.every_column and len(cuts.gain) > 1 and cuts.gain.size > SMALL_BLOCK
+    if is_one_enough:
+        gain, at = cuts.runs.best_overall(cuts.gain, tolerance, block.columns)
+    else:
+        gain, at = cuts.runs.best(cuts.gain, tolerance)
+    column, position = np.divmod(at, cuts.gain.shape[1])
 
     def chosen(values: Array) -> Array:
-        if values.shape == cuts.gain.shape:
-            return values.take(at)
-        picked: Array = np.broadcast_to(values, cuts.gain.shape)[np.divmod(at, cuts.gain.shape[1])]
+        picked: Array = np.broadcast_to(values, cuts.gain.shape)[column, position]
         return picked
 
     if rules.quinlan_weight is not None:
         tried = np.add.reduceat(allowed, cuts.runs.starts, axis=1, dtype=np.intp)
         gain -= np.log2(np.maximum(tried, 1)) / tally.quantum
         gain[gain <= tolerance] = -np.inf
-    information: Array | float = 0.0
+    information = None
     if rules.wants_information:
         left, known = chosen(cuts.left_weight), chosen(cuts.total_weight)
         information = split_information(np.array([left, known - left, tally.node_weight - known]))
-    return Found(gain, 1, information, chosen(cuts.codes) & mask)
+    if block.counted:
+        filled = cuts.ends_value.ravel().nonzero()[0]
+        following = filled.take(filled.searchsorted(at, side="right"), mode="clip")
+        return Found(
+            block.columns.take(column),
+            gain,
+            information,
+            1,
+            at % block.n_codes,
+            following % block.n_codes,
+        )
+    cut, following = (cuts.codes.take([at, at + 1], mode="clip") & mask).astype(np.intp)
+    return Found(block.columns.take(column), gain, information, 1, cut, following)
 
 
 def _heavy_enough(tally: Tally, cuts: Candidates, least: float) -> Array:
@@ -95,8 +110,7 @@ def _by_sorting(tally: Tally, block: Block) -> Candidates:
     """One sort of keys that pack node, code and payload: no layout is kept between levels."""
     batch, low, middle = tally.batch, tally.payload_bits, (block.n_codes - 1).bit_length()
     packed = key_type(len(batch) << (middle + low))
-    keys: Array = block.codes.astype(packed)
-    keys <<= low
+    keys: Array = np.left_shift(block.codes, low, dtype=packed)
     keys |= (batch.nodes << (middle + low) | tally.payload).astype(packed, copy=False)
     keys.sort()
     payload = keys & ((1 << low) - 1)
@@ -122,7 +136,10 @@ def _by_sorting(tally: Tally, block: Block) -> Candidates:
 
 
 def _by_counting(tally: Tally, block: Block, rules: SearchRules) -> Candidates:
-    rows, table = count_cells(tally, block.codes, block.n_codes, rules)
+    flat_rows, flat = count_cells(tally, *cells_of(tally, block), rules)
+    shape = len(block.codes), len(tally.batch) * block.n_codes
+    table = Sums(flat.weight.reshape(shape), flat.channels.reshape(-1, *shape))
+    rows = table.weight if flat_rows is flat.weight else flat_rows.reshape(shape)
     nodes, codes = np.divmod(np.arange(len(tally.batch) * block.n_codes), block.n_codes)
     runs, alike = Runs(np.full(len(tally.batch), block.n_codes)), block.absent is None
     if block.absent is not None:
@@ -134,16 +151,19 @@ def _by_counting(tally: Tally, block: Block, rules: SearchRules) -> Candidates:
     return Candidates(runs, gain, codes, rows > 0, *counted, *weight)
 
 
-def count_cells(tally: Tally, codes: Array, n_codes: int, rules: SearchRules) -> tuple[Array, Sums]:
-    """The rows and sums for each column (an axis) and each node and code (one more axis)."""
-    span = len(tally.batch) * n_codes
-    size = len(codes) * span
-    cells = codes + np.arange(0, size, span)[:, None]
+def cells_of(tally: Tally, block: Block) -> tuple[Array, int]:
+    """Each column's cell for each row, in a table of columns by nodes by codes; and its size."""
+    span = len(tally.batch) * block.n_codes
+    cells = block.codes.astype(np.intp)
+    cells += np.arange(0, len(cells) * span, span)[:, None]
     if len(tally.batch) > 1:
-        cells += tally.batch.nodes * n_codes
-    # Every row weighs a quantum or more, so weight can say whether a side has any.
+        cells += tally.batch.nodes * block.n_codes
+    return cells, len(cells) * span
+
+
+def count_cells(tally: Tally, cells: Array, size: int, rules: SearchRules) -> tuple[Array, Sums]:
+    """Each cell's rows and sums. Every row has some weight, so that will often do for a count."""
     needs_rows = tally.weights is not None and rules.min_rows > 1
-    rows = add_up(cells, None, size).reshape(-1, span) if needs_rows else None
-    weight, channels = tally.table(cells, size)
-    table = Sums(weight.reshape(-1, span), channels.reshape(len(channels), -1, span))
-    return table.weight if rows is None else rows, table
+    rows = add_up(cells, None, size) if needs_rows else None
+    sums = tally.table(cells, size)
+    return sums.weight if rows is None else rows, sums

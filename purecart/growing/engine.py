@@ -1,23 +1,26 @@
 """Grows a tree one whole level at a time, for every method."""
 
 from collections.abc import Callable
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import evolve, frozen
 
 from purecart.arrays import TIE, Array
+from purecart.data.census import Census
 from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits, summarise
 from purecart.growing.level import Level, Runs, gather
 from purecart.growing.limits import LeafBudget, Limits
 from purecart.growing.search import Findings, Searcher
 from purecart.growing.search_rules import SearchRules
-from purecart.growing.splits import board_of, board_tests
-from purecart.growing.surrogates import find_surrogates
+from purecart.growing.splits import board_of, board_tests, joined
+from purecart.growing.surrogates import place_by_surrogates
 from purecart.prediction.routing import known_weights, spread
-from purecart.prediction.switchboard import UNKNOWN, Cells, Switchboard
-from purecart.tree.nodes import Label, assemble
+from purecart.prediction.switchboard import UNKNOWN, Switchboard
+from purecart.tree.bulk import collector_paused
+from purecart.tree.nodes import assemble
 from purecart.tree.objective import Objective
 from purecart.tree.tree import Tree
 from purecart.workers import Workers
@@ -35,62 +38,90 @@ class Method:
     surrogates: bool = False
 
 
+class Split(NamedTuple):
+    """A level's tests and numbers of children, and the visits that go on, with their answers."""
+
+    board: Switchboard
+    arity: Array
+    visits: Visits
+    answers: Array
+    extras: dict[int, dict[str, Any]]
+    """More fields for some nodes' tests."""
+
+
 def grow(data: Dataset, method: Method, limits: Limits, threads: int | None) -> Tree:
-    schema, objective = data.schema, method.objective
     budget = None if limits.max_leaf_nodes is None else LeafBudget(limits.max_leaf_nodes)
-    labels: list[Label] = []
-    values: list[Any] = []
-    visits, arity, depth = Visits.at_root(data), np.ones(1, np.intp), 0
+    needs_gains = bool(budget or limits.min_impurity or limits.min_impurity_decrease)
+    census, visits = Census(data.schema, method.objective), Visits.at_root(data)
+    total_weight = float(data.weights.sum()) if needs_gains else 0.0
+    arities, boards, numbers, extras = [], [], [], {}
+    first, n_nodes = 0, 1
     with Workers(threads) as workers:
         searcher = Searcher(data, workers)
-        while n_nodes := int(arity.sum()):
-            summary = summarise(data.targets, len(schema.classes), visits, n_nodes)
-            values, stats = summary.describe(schema, objective, values, arity)
-            if not depth:
-                total_weight = float(summary.weight[0])
-            sizes = np.bincount(visits.nodes, minlength=n_nodes)
-            is_open = summary.mixed & (sizes >= limits.fewest_rows) & (depth < limits.deepest)
+        for depth in count():
+            census.add(
+                summary := summarise(data.targets, len(data.schema.classes), visits, n_nodes)
+            )
+            arities.append(arity := np.zeros(n_nodes, np.intp))
+            sizes = (
+                summary.weight.astype(np.intp)
+                if visits.weights is None
+                else np.bincount(visits.nodes, minlength=n_nodes)
+            )
+            is_open = summary.mixed & (sizes >= limits.fewest_rows)
             if budget:
                 is_open &= budget.hopeful()
-            arity, gains, tests = (
-                np.zeros(n_nodes, np.intp),
-                np.zeros(n_nodes),
-                np.full(n_nodes, None),
+            if depth >= limits.deepest or not is_open.any():
+                break
+            level, places = gather(visits, sizes, summary, is_open)
+            findings = searcher.search(level, method.rules)
+            winners, gains = method.choose(level, findings), np.zeros(n_nodes)
+            if needs_gains:
+                gains[places] = (
+                    np.maximum(findings.gain[winners, np.arange(len(level))], 0) * findings.unit
+                )
+                winners[limits.forbid(findings, gains[places], total_weight)] = -1
+            if winners.max() < 0:
+                break
+            split = split_level(
+                searcher, level, findings, board_of(searcher, findings, winners), method
             )
-            if is_open.any():
-                level, places = gather(visits, sizes, summary, is_open)
-                findings = searcher.search(level, method.rules)
-                winners = method.choose(level, findings)
-                if budget or limits.min_impurity or limits.min_impurity_decrease:
-                    gains[places] = (
-                        np.maximum(findings.gain[winners, np.arange(len(level))], 0) * findings.unit
-                    )
-                    winners[limits.forbid(findings, gains[places], total_weight)] = -1
-                if winners.max() >= 0:
-                    board = board_of(searcher, level, findings, winners)
-                    tests[places], arity[places], visits, answers = split_level(
-                        searcher, level, findings, board, method
-                    )
-                    visits = spread(visits.at(places.take(visits.nodes)), answers, arity)
+            arity[places] = split.arity
+            visits = spread(split.visits.at(places.take(split.visits.nodes)), split.answers, arity)
+            boards.append(split.board)
+            numbers.append(first + places)
+            extras.update(
+                (first + int(places[node]), fields) for node, fields in split.extras.items()
+            )
+            first, n_nodes = first + n_nodes, int(arity.sum())
             if budget:
                 budget.record(gains, arity)
-            labels += zip(tests.tolist(), arity.tolist(), values, stats, strict=True)
-            depth += 1
-    tree = Tree(assemble(labels), schema, objective)
+
+    with collector_paused():
+        arity = np.concatenate(arities)
+        tests = board_tests(
+            joined(boards, numbers, len(arity)),
+            searcher,
+            multiway=method.rules.categories == "multiway",
+        )
+        for number, fields in extras.items():
+            tests[number] = evolve(tests[number], **fields)
+        labels: Any = zip(
+            *map(reversed, (tests, arity.tolist(), *census.result(arity))), strict=True
+        )
+        tree = Tree(assemble(labels), data.schema, method.objective)
     return budget.choose(tree) if budget else tree
 
 
 def split_level(
     searcher: Searcher, level: Level, findings: Findings, board: Switchboard, method: Method
-) -> tuple[list[Any], Array, Visits, Array]:
-    """The level's tests and numbers of children, and the visits that go on, with their answers."""
+) -> Split:
     method.adjust(board)
-    visits, cells, splits = level.visits, Cells(searcher.data.matrix), board.feature >= 0
+    visits, splits = level.visits, board.feature >= 0
     arity = np.full(len(level), 2)
-    multiway = method.rules.categories == "multiway"
-    if multiway:
+    if method.rules.categories == "multiway":
         np.maximum.at(arity, board.listed[0], board.listed[2] + 1)
-    answers = board.answers(cells, visits.nodes, visits.rows)
+    answers = board.answers(searcher.cells, visits.nodes, visits.rows)
     if not (all_split := splits.all()):
         answers *= splits.take(visits.nodes)
 
@@ -100,24 +131,12 @@ def split_level(
     if not method.rules.known_only and answers.min() == UNKNOWN:
         saw_missing = visits.nodes[answers == UNKNOWN]
         board.missing[saw_missing] = learnt[saw_missing]
-    tests = board_tests(board, searcher.data.schema, multiway=multiway)
-
-    if method.surrogates:
-        known = (answers != UNKNOWN).nonzero()[0]
-        board.surrogates, found = find_surrogates(
-            searcher, level, board, visits.take(known), answers[known]
-        )
-        tests = [
-            evolve(t, surrogates=tuple(s)) if s else t for t, s in zip(tests, found, strict=True)
-        ]
-        unknown = (answers == UNKNOWN).nonzero()[0]
-        for node in np.unique(visits.nodes[unknown]).tolist():
-            share = findings.gain[board.feature[node], node] / (findings.impurity[node] or 1.0)
-            tests[node] = evolve(tests[node], known_gain=float(share))
-        answers[unknown] = board.answers(cells, visits.nodes[unknown], visits.rows[unknown])
+    extras = (
+        place_by_surrogates(searcher, level, findings, board, answers) if method.surrogates else {}
+    )
     if not method.objective.fractional:
         answers = board.settle(answers, visits.nodes)
     if not all_split:
         going = splits.take(visits.nodes).nonzero()[0]
         visits, answers = visits.take(going), answers.take(going)
-    return tests, arity * splits, visits, answers
+    return Split(board, arity * splits, visits, answers, extras)

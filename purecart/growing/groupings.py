@@ -5,148 +5,166 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purecart.arrays import Array, first_largest, sorted_with_order
-from purecart.growing.cuts import count_cells
-from purecart.growing.search_rules import (
-    QUINLAN_SLACK,
-    Block,
-    Found,
-    SearchRules,
-    split_information,
+from purecart.arrays import (
+    TIE,
+    Array,
+    first_largest,
+    nearly_sorted,
+    positions_within,
+    sorted_with_order,
 )
+from purecart.growing.cuts import cells_of, count_cells
+from purecart.growing.level import Runs
+from purecart.growing.search_rules import QUINLAN_SLACK, Block, Found, SearchRules
 from purecart.growing.tally import Sums, Tally
+from purecart.tree.criteria import CRITERIA
 from purecart.workers import BLOCK
 
-EXHAUSTIVE_SIZES = (2, 3, 4, 6, 8, 10, 12)
-"""Every subset is tried up to the last of these numbers of levels, padded to the next one."""
+MOST_LEVELS_IN_FULL = 12
+"""Where a line of levels may miss the best subset, every subset is tried up to this many."""
 
 
-class Table(NamedTuple):
-    """For each pair of a column and a node, the sums in each cell: a level, or missing."""
+class Groups(NamedTuple):
+    """The levels present in each pair of a column and a node, as one run for each pair."""
 
     sums: Array
-    """Rows, weight and then the channels; by pair; by cell."""
+    """Rows, weight and then the channels, by level. Missing values come last in their run."""
     is_missing: Array
+    runs: Runs
     nodes: Array
     tally: Tally
     rules: SearchRules
 
-    def take(self, pairs: Array) -> "Table":
-        return Table(
-            self.sums[:, pairs], self.is_missing[pairs], self.nodes[pairs], self.tally, self.rules
+    def expand(self, by_pair: Array) -> Array:
+        return by_pair.repeat(self.runs.sizes, axis=-1)
+
+    def total(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.runs.starts, axis=-1)
+
+    def take(self, pairs: Array) -> tuple["Groups", Array]:
+        """Some of the pairs, and where their levels stand among all."""
+        sizes = self.runs.sizes.take(pairs)
+        at = self.runs.starts.take(pairs).repeat(sizes) + positions_within(sizes)
+        taken = (
+            self.sums.take(at, axis=1),
+            self.is_missing.take(at),
+            Runs(sizes),
+            self.nodes.take(pairs),
         )
+        return Groups(*taken, self.tally, self.rules), at
 
-    def missing_sums(self) -> Array:
-        sums: Array = (self.sums * self.is_missing).sum(axis=-1, keepdims=True)
-        return sums
+    def gains(self, lefts: Array, totals: Array, nodes: Array) -> Array:
+        gain = self.tally.gain(_as_sums(lefts), _as_sums(totals), nodes)
+        np.putmask(gain, np.minimum(lefts[0], totals[0] - lefts[0]) < self.rules.min_rows, -np.inf)
+        return gain
 
-    def best_of(self, lefts: Array) -> tuple[Array, Array]:
-        """The top gain among candidate left sides, and the first candidate that ties with it."""
-        total = self.sums.sum(axis=-1, keepdims=True)
-        gain = self.tally.gain(_as_sums(lefts), _as_sums(total), self.nodes[:, None])
-        gain[np.minimum(lefts[0], total[0] - lefts[0]) < self.rules.min_rows] = -np.inf
-        return self.first_best(gain)
-
-    def first_best(self, gain: Array) -> tuple[Array, Array]:
-        top = gain.max(axis=1)
-        return top, (gain >= (top - self.tally.tolerance[self.nodes])[:, None]).argmax(axis=1)
+    def best(self, gain: Array, runs: Runs | None = None) -> tuple[Array, Array]:
+        top, at = (runs or self.runs).best(gain[None], self.tally.tolerance.take(self.nodes))
+        return top[0], at[0]
 
 
 def best_groupings(tally: Tally, block: Block, rules: SearchRules) -> Found:
     shape = len(block.codes), len(tally.batch)
-    if block.counted:
-        codes, names = (
-            block.codes,
-            np.broadcast_to(np.arange(block.n_codes), (*shape, block.n_codes)),
-        )
-    else:
-        codes, names = _renumbered(tally, block)
-    rows, (weight, channels) = count_cells(tally, codes, names.shape[-1], rules)
-    sums = np.concatenate([rows[None], weight[None], channels], dtype=float)
-    sums = sums.reshape(len(sums), -1, names.shape[-1])
-    is_missing = names == (-1 if block.absent is None else block.absent[..., None])
-    is_missing = is_missing.reshape(sums.shape[1:]) & (sums[0] > 0)
+    keys, sums = _present_levels(tally, block, rules)
+    pairs, codes = np.divmod(keys, block.n_codes)
+    is_missing = (
+        np.zeros(len(keys), bool)
+        if block.absent is None
+        else codes == block.absent.take(pairs // shape[1])
+    )
+    weights = sums[1].copy()
     if rules.known_only:
         sums *= ~is_missing
-    table = Table(sums, is_missing, np.arange(sums.shape[1]) % shape[1], tally, rules)
-    gain, children = SEARCHES[rules.categories](table)
+    runs = Runs(np.bincount(pairs))
+    groups = Groups(sums, is_missing, runs, np.arange(len(runs)) % shape[1], tally, rules)
+    gain, children = SEARCHES[rules.categories](groups)
 
-    information: Array | float = 0.0
+    information = None
     if rules.wants_information:
-        cells = np.arange(len(children))[:, None] * children.shape[1] + children
-        parts = np.bincount(cells.ravel(), sums[1].ravel(), children.size).reshape(children.shape)
-        unknown = tally.node_weight[table.nodes] - parts.sum(axis=1)
-        information = split_information(np.vstack([parts.T, unknown])).reshape(shape)
-    missing = (children * is_missing).max(axis=1).reshape(shape) if block.absent is not None else 0
-    children = np.where((sums[0] > 0) & ~is_missing, children, -1).reshape(names.shape)
-    return Found(gain.reshape(shape), missing, information, 0, children, names)
-
-
-def _renumbered(tally: Tally, block: Block) -> tuple[Array, Array]:
-    """Codes that count only the levels present in each node, and the code each stands for."""
-    batch = tally.batch
-    keys, order = sorted_with_order(
-        block.codes + batch.nodes * block.n_codes, len(batch) * block.n_codes
+        homes = np.where(
+            is_missing & rules.known_only, np.arange(len(keys)), runs.expand(runs.starts) + children
+        )
+        parts = np.bincount(homes, weights, len(keys))
+        rest = groups.expand(groups.total(parts)) - parts
+        information = groups.total(CRITERIA["entropy"].share(parts, rest)).reshape(shape)
+    missing = (children * is_missing).take(runs.ends - 1).reshape(shape)
+    listed = (
+        pairs,
+        codes,
+        np.where(is_missing, -1, children) if block.absent is not None else children,
     )
-    is_new = np.ones(keys.shape, np.int32)
-    is_new[:, 1:] = keys[:, 1:] != keys[:, :-1]
-    local = batch.running(is_new, alike=False)[0] - 1
-    columns, codes = np.arange(len(keys))[:, None], np.empty_like(local)
-    codes[columns, order] = local
-    names = np.zeros((len(keys), len(batch), max(local.max() + 1, 2)), np.uint32)
-    names[columns, batch.nodes, codes] = block.codes
-    return codes, names
+    return Found(block.columns[:, None], gain.reshape(shape), information, missing, listed=listed)
 
 
-def _subsets(table: Table) -> tuple[Array, Array]:
-    present = table.sums[0] > 0
-    n_classes = table.tally.batch.summary.table.shape[1]  # two, also, for regression
-    if n_classes <= 2 and table.rules.min_rows == 1:
-        gain, goes_right = _prefixes(table)
+def _present_levels(tally: Tally, block: Block, rules: SearchRules) -> tuple[Array, Array]:
+    """Each (column, node, code) that has rows, as one ascending number; and its sums."""
+    cells, size = cells_of(tally, block)
+    if block.counted:
+        rows, (weight, channels) = count_cells(tally, cells, size, rules)
+        keys = (rows > 0).nonzero()[0]
+        return keys, np.vstack([rows.take(keys), weight.take(keys), channels.take(keys, axis=1)])
+    keys, order = sorted_with_order(cells, size)
+    is_new = np.ones(keys.size, bool)
+    np.not_equal(keys.ravel()[1:], keys.ravel()[:-1], out=is_new[1:])
+    order += np.arange(0, keys.size, keys.shape[1])[:, None]
+    cells.ravel()[order.ravel()] = is_new.cumsum() - 1
+    keys = keys.take(is_new.nonzero()[0]).astype(np.intp)
+    rows, sums = count_cells(tally, cells, len(keys), rules)
+    return keys, np.vstack([rows, *sums])
+
+
+def _subsets(groups: Groups) -> tuple[Array, Array]:
+    n_classes = groups.tally.batch.summary.table.shape[1]  # two, also, for regression
+    if n_classes <= 2 and groups.rules.min_rows == 1:
+        gain, goes_right = _prefixes(groups)
     else:
-        gain, goes_right = np.full(len(present), -np.inf), np.zeros(present.shape, bool)
-        counts = present.sum(axis=1)
-        bucket = np.searchsorted((1, *EXHAUSTIVE_SIZES), counts)
-        for index in np.bincount(bucket)[1:].nonzero()[0].tolist():
-            pairs = (bucket == index + 1).nonzero()[0]
-            if index == len(EXHAUSTIVE_SIZES):
-                gain[pairs], goes_right[pairs] = _prefixes(table.take(pairs))
+        gain, goes_right = (
+            np.full(len(groups.runs), -np.inf),
+            np.zeros(len(groups.is_missing), bool),
+        )
+        counts = np.minimum(groups.total((groups.sums[0] > 0) * 1), MOST_LEVELS_IN_FULL + 1)
+        for count in (np.bincount(counts)[2:].nonzero()[0] + 2).tolist():
+            pairs = (counts == count).nonzero()[0]
+            if count > MOST_LEVELS_IN_FULL:
+                some, at = groups.take(pairs)
+                gain[pairs], goes_right[at] = _prefixes(some)
                 continue
-            size = int(counts[pairs].max())
-            step = max(2 * BLOCK // len(table.sums) >> size, 1)
-            for start in range(0, len(pairs), step):
-                some = pairs[start : start + step]
-                gain[some], goes_right[some] = _every_subset(table.take(some), size)
-    first = goes_right[np.arange(len(present)), present.argmax(axis=1)]
-    return gain, goes_right ^ first[:, None]
+            step = max(4 * BLOCK // len(groups.sums) >> count, 1)
+            for chunk in (pairs[start : start + step] for start in range(0, len(pairs), step)):
+                at = groups.runs.starts.take(chunk) + np.arange(count)[:, None]
+                gain[chunk], goes_right[at] = _every_subset(groups, at, groups.nodes.take(chunk))
+    return gain, goes_right ^ groups.expand(goes_right.take(groups.runs.starts))
 
 
-def _prefixes(table: Table) -> tuple[Array, Array]:
+def _prefixes(groups: Groups) -> tuple[Array, Array]:
     """Line the levels up and cut the line: exact for two classes and for regression."""
-    keys = table.tally.orderings(_as_sums(table.sums))
-    order = np.where(table.sums[0] > 0, keys, np.inf).argsort(kind="stable").transpose(1, 0, 2)
-    pairs, (_, _, cells) = np.arange(len(order)), order.shape
-    lined_up = table.sums.reshape(len(table.sums), -1).take(
-        order + cells * pairs[:, None, None], axis=1
+    runs, nodes = groups.runs, groups.expand(groups.nodes)
+    pairs, tolerance = (
+        groups.expand(np.arange(len(runs))),
+        groups.tally.tolerance.take(groups.nodes),
     )
-    gain, best = table.best_of(lined_up.cumsum(axis=-1).reshape(len(lined_up), len(order), -1))
-    goes_right = np.empty((len(order), cells), bool)
-    goes_right[pairs[:, None], order[pairs, best // cells]] = (
-        np.arange(cells) > best[:, None] % cells
-    )
-    return gain, goes_right
+    best, goes_right = np.full(len(runs), -np.inf), np.zeros(len(nodes), bool)
+    # Keys are rounded, so that levels which differ only by rounding keep the schema's order.
+    for keys in np.rint(groups.tally.orderings(_as_sums(groups.sums), nodes) * 2**30) + 0.0:
+        by_key = nearly_sorted(keys)
+        order = by_key.take(sorted_with_order(pairs.take(by_key), len(runs))[1])
+        lefts, totals = runs.running(groups.sums.take(order, axis=1), alike=False)
+        gain, at = groups.best(groups.gains(lefts, totals, nodes))
+        is_better = gain > best + tolerance
+        best, improved = np.where(is_better, gain, best), groups.expand(is_better)
+        goes_right[order] = goes_right.take(order) & ~improved | improved & (
+            np.arange(len(order)) > groups.expand(at)
+        )
+    return best, goes_right
 
 
-def _every_subset(table: Table, size: int) -> tuple[Array, Array]:
-    pairs = np.arange(len(table.nodes))[:, None]
-    present = (table.sums[0] == 0).argsort(kind="stable")[:, :size]
-    subsets = _subsets_of(size)
-    packed = table.sums[:, pairs, present]
-    lefts = packed.reshape(-1, size) @ subsets.T
-    gain, best = table.best_of(lefts.reshape(len(packed), len(pairs), -1))
-    goes_right = np.zeros(table.is_missing.shape, bool)
-    goes_right[pairs, present] = subsets[best] == 0
-    return gain, goes_right
+def _every_subset(groups: Groups, at: Array, nodes: Array) -> tuple[Array, Array]:
+    """For pairs with equally many levels, which stand at `at` (levels by pairs)."""
+    subsets, sums = _subsets_of(len(at)), groups.sums.take(at, axis=1).astype(float)
+    gain = groups.gains(subsets @ sums, sums.sum(axis=1, keepdims=True), nodes)
+    top = gain.max(axis=0)
+    best = (gain >= top - groups.tally.tolerance.take(nodes)).argmax(axis=0)
+    return top, subsets[best].T == 0
 
 
 @cache
@@ -155,52 +173,52 @@ def _subsets_of(size: int) -> Array:
     return (np.arange(1, 2 ** (size - 1))[:, None] >> np.arange(size) & 1).astype(float)
 
 
-def _one_against_rest(table: Table) -> tuple[Array, Array]:
+def _one_against_rest(groups: Groups) -> tuple[Array, Array]:
     """Each level with the missing values and then without, and lastly those alone."""
-    joined = table.sums + table.missing_sums() * ((table.sums[0] > 0) & ~table.is_missing)
-    gain, best = table.best_of(
-        np.stack([joined, table.sums], axis=-1).reshape(*joined.shape[:2], -1)
-    )
-    is_alone = np.arange(joined.shape[-1]) == best[:, None] // 2
-    only_missing = (is_alone & table.is_missing).any(axis=1, keepdims=True)
-    return gain, ~(is_alone | table.is_missing & (best[:, None] % 2 == 0)) ^ only_missing
+    sums, is_missing = groups.sums, groups.is_missing
+    joined = sums + groups.expand(groups.total(sums * is_missing)) * ~is_missing
+    totals, nodes = groups.expand(groups.total(sums)), groups.expand(groups.nodes)
+    gains = np.column_stack([groups.gains(lefts, totals, nodes) for lefts in (joined, sums)])
+    gain, at = groups.best(gains.ravel(), Runs(2 * groups.runs.sizes))
+    goes_left = is_missing & groups.expand(at % 2 == 0)
+    goes_left[at // 2] = True
+    return gain, goes_left == groups.expand(is_missing.take(at // 2))
 
 
-def _multiway(table: Table) -> tuple[Array, Array]:
-    tally, rules, sums = table.tally, table.rules, table.sums
-
-    def impurity(of: Array) -> Array:
-        return tally.impurity(_as_sums(of), table.nodes[:, None])
-
-    present = sums[0] > 0
-    children, each = np.maximum(present.cumsum(axis=1) - 1, 0), impurity(sums)
-    gain = impurity(sums.sum(axis=-1, keepdims=True))[:, 0] - each.sum(axis=1)
-    rows = sums[0]
+def _multiway(groups: Groups) -> tuple[Array, Array]:
+    sums, _, runs, _, tally, rules = groups
+    nodes, rows, is_child = groups.expand(groups.nodes), sums[0], sums[0] > 0
+    children, each = positions_within(runs.sizes), tally.impurity(_as_sums(sums), nodes)
+    gain = tally.impurity(_as_sums(groups.total(sums)), groups.nodes) - groups.total(each)
     # Missing values join the child that they harm least, unless there is but one level.
-    joining = table.is_missing & present & (present.sum(axis=1, keepdims=True) > 2)
+    joining = groups.is_missing & is_child & groups.expand(runs.sizes > 2)
     if joining.any():
-        missing = (sums * joining).sum(axis=-1, keepdims=True)
-        change = np.where(
-            present & ~joining, each + impurity(missing) - impurity(sums + missing), -np.inf
+        missing = groups.expand(groups.total(sums * joining))
+        apart, together = (
+            tally.impurity(_as_sums(part), nodes) for part in (missing, sums + missing)
         )
-        least_harm, host = table.first_best(change)
+        least_harm, host = groups.best(np.where(joining, -np.inf, each + apart - together))
         gain += least_harm
-        is_host = np.arange(sums.shape[-1]) == host[:, None]
-        children = np.where(joining, children[is_host][:, None], children)
-        rows, present = rows + is_host * missing[0], present & ~joining
+        children = np.where(joining, groups.expand(children.take(host)), children)
+        rows, is_child = (
+            rows + missing[0] * (np.arange(len(rows)) == groups.expand(host)),
+            is_child & ~joining,
+        )
     if rules.quinlan_weight is None:
-        enough = present & ((rows >= rules.min_rows) | ~present).all(axis=1, keepdims=True)
+        is_child &= groups.expand(groups.total(is_child * (rows < rules.min_rows) * 1) == 0)
     else:
-        enough = sums[1] * tally.quantum[table.nodes, None] >= rules.quinlan_weight - QUINLAN_SLACK
-    return np.where((enough & present).sum(axis=1) >= 2, gain, -np.inf), children
+        is_child &= sums[1] * tally.quantum.take(nodes) >= rules.quinlan_weight - QUINLAN_SLACK
+    return np.where(groups.total(is_child * 1) >= 2, gain, -np.inf), children
 
 
-def _majorities(table: Table) -> tuple[Array, Array]:
+def _majorities(groups: Groups) -> tuple[Array, Array]:
     """For surrogates: each level goes as most of its rows do, or else as most of the node's."""
-    _, weight, right = table.sums
-    overall = first_largest(table.tally.batch.summary.table)[table.nodes]
-    goes_right = np.where(2 * right == weight, overall[:, None], 2 * right > weight)
-    return np.maximum(right, weight - right).sum(axis=1), goes_right
+    _, weight, right = groups.sums
+    overall = groups.expand(first_largest(groups.tally.batch.summary.table).take(groups.nodes))
+    is_even = abs(2 * right - weight) <= TIE * weight
+    return groups.total(np.maximum(right, weight - right)), np.where(
+        is_even, overall, 2 * right > weight
+    )
 
 
 def _as_sums(stacked: Array) -> Sums:

@@ -43,7 +43,13 @@ def id3(
         min_impurity,
     )
     objective, tally = measure(data, "entropy")
-    rules = SearchRules(tally, "multiway", min_rows=min_samples_leaf, wants_information=gain_ratio)
+    rules = SearchRules(
+        tally,
+        "multiway",
+        min_rows=min_samples_leaf,
+        every_column=gain_ratio,
+        wants_information=gain_ratio,
+    )
 
     def choose(_: Level, findings: Findings) -> Array:
         if gain_ratio:

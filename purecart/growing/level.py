@@ -42,6 +42,17 @@ class Runs:
         starts = self.starts + np.arange(0, scores.size, scores.shape[1])[:, None]
         return top, tied.take(tied.searchsorted(starts))
 
+    def best_overall(self, scores: Array, tolerance: Array, columns: Array) -> tuple[Array, Array]:
+        """The same for the best column alone (the lowest of `columns` on a tie), which is far less work."""
+        top = np.maximum.reduceat(scores, self.starts, axis=1)
+        order = columns.argsort()
+        offsets = (
+            order.take((top >= top.max(axis=0) - tolerance)[order].argmax(axis=0)) * scores.shape[1]
+        )
+        own = scores.take(self.expand(offsets) + np.arange(scores.shape[1]))
+        top, at = self.best(own[None], tolerance)
+        return top, at + offsets
+
 
 class Level(Runs):
     """Nodes, largest first, and the rows at them; a row's order within its node never changes."""
@@ -63,10 +74,8 @@ class Level(Runs):
         """Nodes of like size, about this many rows at a time."""
         batches, start = [], 0
         while start < len(self):
-            by_rows = self.ends.searchsorted(self.starts[start] + rows, side="right")
-            # Tables are padded to the largest node, so it must not dwarf too many others.
-            by_padding = start + 8 * rows // self.sizes[start]
-            batches.append(slice(start, start := max(int(min(by_rows, by_padding)), start + 1)))
+            stop = int(self.ends.searchsorted(self.starts[start] + rows, side="right"))
+            batches.append(slice(start, start := max(stop, start + 1)))
         return batches
 
 

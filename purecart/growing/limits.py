@@ -80,6 +80,7 @@ class LeafBudget:
 
     def choose(self, tree: Tree) -> Tree:
         layout, room, arrival = tree.layout, self._splits, count(1)
+        gains = self._gains + [0.0] * len(layout)
         waiting, passed_over = [(0.0, 0, 0)], []
         while waiting:
             *_, node = heapq.heappop(waiting)
@@ -89,5 +90,5 @@ class LeafBudget:
                 continue
             room -= arity - 1
             for child in range(first, first + arity):
-                heapq.heappush(waiting, (-float(f"{self._gains[child]:.9e}"), next(arrival), child))
+                heapq.heappush(waiting, (-float(f"{gains[child]:.9e}"), next(arrival), child))
         return tree.with_root(layout.collapse(passed_over))

@@ -13,7 +13,7 @@ from purecart.growing.level import gather
 from purecart.growing.measures import CriterionOption, measure
 from purecart.growing.search import Searcher
 from purecart.growing.search_rules import SearchRules, split_information
-from purecart.growing.splits import board_of
+from purecart.growing.splits import board_of, board_tests
 from purecart.growing.tally import Sums
 from purecart.prediction.switchboard import Switchboard
 from purecart.stage import require_one_of, staged
@@ -54,7 +54,9 @@ def split_scores(
     """
     require_one_of("categories", categories, "subset", "one_vs_rest", "multiway")
     objective, tally = measure(data, criterion)
-    method = Method(objective, SearchRules(tally, categories), lambda _, found: found.cut)
+    method = Method(
+        objective, SearchRules(tally, categories, every_column=True), lambda _, found: found.gain
+    )
     visits = Visits.at_root(data)
     summary = summarise(data.targets, len(data.schema.classes), visits, 1)
     root, _ = gather(visits, np.array([len(visits.rows)]), summary, np.array([True]))
@@ -63,7 +65,8 @@ def split_scores(
     before = float(findings.impurity[0] * findings.unit[0] / summary.weight[0])
 
     def scored(board: Switchboard) -> SplitScore:
-        (test,), (arity,), _, answers = split_level(searcher, root, findings, board, method)
+        _, (arity,), _, answers, _ = split_level(searcher, root, findings, board, method)
+        (test,) = board_tests(board, searcher, multiway=categories == "multiway")
         parts, at_root = whole.table(answers[None].astype(np.intp), arity), np.zeros(1, np.intp)
         total = Sums(*(sums.sum(axis=-1, keepdims=True) for sums in parts))
         removed = whole.impurity(total, at_root).sum() - whole.impurity(parts, at_root).sum()
@@ -74,7 +77,7 @@ def split_scores(
 
     scores = []
     for column in (findings.gain[:, 0] > -np.inf).nonzero()[0]:
-        board = board_of(searcher, root, findings, np.array([column]))
+        board = board_of(searcher, findings, np.array([column]))
         if categories == "one_vs_rest" and board.listed.shape[1] > 2:
             scores += [
                 max(map(scored, pair), key=_rank(before)) for pair in _each_level_alone(board)

@@ -10,15 +10,13 @@ from purecart.data.dataset import Dataset
 from purecart.growing.cuts import best_cuts
 from purecart.growing.groupings import best_groupings
 from purecart.growing.level import Level
-from purecart.growing.search_rules import Block, Found, SearchRules
+from purecart.growing.search_rules import SMALL_BLOCK, Block, Found, SearchRules
 from purecart.growing.tally import Tally
+from purecart.prediction.switchboard import Cells
 from purecart.workers import BLOCK, Workers
 
 CELLS_PER_ROW = 2.0
 """Counting beats sorting while a table has fewer entries than this for each row."""
-
-SMALL_SORT = 2**11
-"""Below this many elements it is the calls that take the time, and sorting makes fewer."""
 
 
 class Lane(NamedTuple):
@@ -26,9 +24,22 @@ class Lane(NamedTuple):
 
     columns: Array
     codes: Array
+    by_row: Array
+    """The same codes transposed, from which scattered rows take fewer cache misses."""
     n_codes: Array
     absent: Array | None
     is_unordered: bool
+
+    def gather(self, span: slice, rows: Array, node_size: int) -> Array:
+        width = span.stop - span.start
+        if 8 * node_size > len(self.by_row) or 4 * width < min(len(self.columns), 16):
+            return self.codes[span].take(rows, axis=1)
+        picked = (
+            self.by_row.take(rows, axis=0)[:, span]
+            if len(self.columns) <= 4 * width
+            else self.by_row[rows, span]
+        )
+        return picked.T.copy()
 
 
 class Job(NamedTuple):
@@ -48,15 +59,22 @@ class Findings:
         scales = [(t.unit, t.tolerance, t.node_impurity, t.node_weight, t.quantum) for t in tallies]
         scale: Any = scales[0] if len(scales) == 1 else np.concatenate(scales, axis=1)
         self.unit, self.tolerance, self.impurity, self.weight, self.quantum = scale
-        self.gain, self.information = np.empty((2, n_columns, len(self.unit)))
-        self.cut, self.missing = np.empty((2, *self.gain.shape), np.intp)
+        self.gain = np.full((n_columns, len(self.unit)), -np.inf)
+        self.information = np.zeros(self.gain.shape)
+        self.places = np.zeros((3, *self.gain.shape), np.intp)
+        """The side for missing values, the last code on the left, and the first on the right."""
         self._groupings = []
         for job, found in results:
-            at = job.lane.columns[job.span], job.nodes
-            self.gain[at], self.information[at] = found.gain, found.information
-            self.cut[at], self.missing[at] = found.cut, found.missing
-            if found.children is not None and found.names is not None:
-                self._groupings.append((*at, found.children, found.names))
+            at = found.column * len(self.unit) + np.arange(job.nodes.start, job.nodes.stop)
+            self.gain.ravel()[at] = found.gain
+            if found.information is not None:
+                self.information.ravel()[at] = found.information
+            for places, values in zip(
+                self.places, (found.missing, found.cut, found.following), strict=True
+            ):
+                places.ravel()[at] = values
+            if found.listed:
+                self._groupings.append((at.ravel(), *found.listed))
 
     def first_best(self, scores: Array, tolerance: Array | float) -> Array:
         """At each node, the first column whose score ties with the top; -1 if there is none."""
@@ -69,22 +87,17 @@ class Findings:
 
     def n_levels(self, column: int) -> Array:
         """How many of an unordered column's levels are present at each node."""
-        counts = np.zeros(len(self.unit), np.intp)
-        for columns, span, children, _ in self._groupings:
-            counts[span] += (children[columns == column] >= 0).sum(axis=(0, 2))
-        return counts
+        return np.bincount(
+            self.listed(np.full(len(self.unit), column))[0], minlength=len(self.unit)
+        )
 
     def listed(self, winners: Array) -> Array:
         """Rows of node, code and child, for the levels of the winning unordered columns."""
         parts = [np.empty((3, 0), np.intp)]
-        for columns, span, children, names in self._groupings:
-            column, node = (columns[:, None] == winners[span]).nonzero()
-            sides = children[column, node]
-            pair, cell = (sides >= 0).nonzero()
-            column, node = column[pair], node[pair]
-            parts.append(
-                np.array([node + span.start, names[column, node, cell], sides[pair, cell]])
-            )
+        for places, pairs, codes, children in self._groupings:
+            columns, nodes = np.divmod(places, len(self.unit))
+            at = ((winners.take(nodes) == columns).take(pairs) & (children >= 0)).nonzero()[0]
+            parts.append(np.array([nodes.take(pairs.take(at)), codes.take(at), children.take(at)]))
         return np.concatenate(parts, axis=1)
 
 
@@ -93,9 +106,11 @@ class Searcher:
 
     def __init__(self, data: Dataset, workers: Workers) -> None:
         self.data, self.workers, self.ranks = data, workers, data.ranks(workers)
+        self.cells = Cells(data.matrix)
         self.kinds = np.array([feature.kind for feature in data.schema.features])
         self.is_unordered = self.kinds == "category"
-        self.is_discrete = ~self.is_unordered & (self.kinds != "number")
+        self.is_number = self.kinds == "number"
+        self.is_discrete = ~(self.is_unordered | self.is_number)
         self._lanes = self._sort_into_lanes()
         self._batch_rows = min(max(BLOCK // len(self.kinds), 2**9), 2**15)
 
@@ -103,7 +118,8 @@ class Searcher:
         def run(job: Job) -> tuple[Job, Found]:
             lane, span = job.lane, job.span
             block = Block(
-                lane.codes[span].take(job.tally.batch.rows, axis=1),
+                lane.columns[span],
+                lane.gather(span, job.tally.batch.rows, job.tally.batch.sizes[0]),
                 int(lane.n_codes[span.stop - 1]),
                 None if lane.absent is None else lane.absent[span],
                 job.counted,
@@ -122,8 +138,8 @@ class Searcher:
         jobs: list[Job] = []
         for lane in self._lanes:
             if lane.is_unordered:
-                most = max(CELLS_PER_ROW * rows / n_nodes, 8)
-            elif rows * len(lane.columns) < SMALL_SORT:
+                most = 2 * CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 4))
+            elif rows * len(lane.columns) < SMALL_BLOCK:
                 most = 0
             else:
                 most = CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 4))
@@ -131,7 +147,7 @@ class Searcher:
             for start, stop, counted in ((0, few, True), (few, len(lane.columns), False)):
                 if start == stop:
                     continue
-                cells = n_nodes * min(lane.n_codes[stop - 1], tally.batch.sizes[0]) * tally.width
+                cells = min(n_nodes * int(lane.n_codes[stop - 1]), rows) * tally.width
                 size = max(rows, cells // 4) if lane.is_unordered else rows
                 step = -((start - stop) // max(round((stop - start) * size / BLOCK), 1))
                 spans = (slice(at, min(at + step, stop)) for at in range(start, stop, step))
@@ -143,15 +159,19 @@ class Searcher:
         n_codes = np.maximum(ranks.absent + ranks.has_missing, 2)
         bits = np.frexp(n_codes - 1)[1]
         order = bits.argsort(kind="stable")
-        size_class = np.where(self.is_unordered, 1 + np.maximum(bits - 1, 1) // 2, 0)
-        kinds = (2 * size_class + ranks.has_missing).tolist()
+        kinds = (2 * self.is_unordered + ranks.has_missing).tolist()
         lanes = []
         for members in groupby(kinds.__getitem__, order.tolist()).values():
             columns, first = np.array(members), members[0]
             codes = ranks.codes if members == list(range(len(kinds))) else ranks.codes[columns]
+            codes = codes.astype(np.min_scalar_type(n_codes[columns].max()), copy=False)
             absent = (
-                ranks.absent[columns, None].astype(np.uint32) if ranks.has_missing[first] else None
+                ranks.absent[columns, None].astype(codes.dtype)
+                if ranks.has_missing[first]
+                else None
             )
             bounds = np.maximum.accumulate(n_codes[columns])
-            lanes.append(Lane(columns, codes, bounds, absent, self.is_unordered[first]))
+            lanes.append(
+                Lane(columns, codes, codes.T.copy(), bounds, absent, self.is_unordered[first])
+            )
         return lanes

@@ -11,6 +11,9 @@ from purecart.growing.level import Level
 from purecart.growing.tally import Tally
 from purecart.tree.criteria import CRITERIA
 
+SMALL_BLOCK = 2**11
+"""Below this many elements it is the calls that take the time, so the route with fewest wins."""
+
 QUINLAN_SLACK = 1e-6
 """How far apart two of C4.5's weights or gains may be and still count as equal."""
 
@@ -22,6 +25,8 @@ class SearchRules:
     known_only: bool = False
     """Score a column on the rows that have it, rather than learning where the others go."""
     min_rows: int = 1
+    every_column: bool = False
+    """Report each column's best cut, not just those that could have the highest gain."""
     wants_information: bool = False
     quinlan_weight: float | None = None
     """C4.5's least weight for a branch; it also turns on that method's rules for numbers."""
@@ -30,6 +35,7 @@ class SearchRules:
 class Block(NamedTuple):
     """Some columns' codes for a batch's rows, all below `n_codes`."""
 
+    columns: Array
     codes: Array
     n_codes: int
     absent: Array | None
@@ -39,17 +45,18 @@ class Block(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The best split of each column at each node; its gain is -inf if there is none."""
+    """The best splits, by nodes along the last axis; a gain of -inf means none."""
 
+    column: Array
     gain: Array
+    information: Array | None
     missing: Array | int
-    information: Array | float
     cut: Array | int = 0
-    """The highest code that goes left."""
-    children: Array | None = None
-    """Columns by nodes by cells: the child that a level goes to, or -1."""
-    names: Array | None = None
-    """The same shape: each cell's code."""
+    """The last code on the left."""
+    following: Array | int = 0
+    """The first code on the right."""
+    listed: tuple[Array, Array, Array] | None = None
+    """For unordered columns: each level's pair of column and node, its code, and its child or -1."""
 
 
 def split_information(parts: Array) -> Array:

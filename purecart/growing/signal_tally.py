@@ -13,6 +13,8 @@ class SquaresTally(Tally):
     width = 1
     signal: Array
     """Channels by rows: weight times target."""
+    spread: Array
+    """The scale of each node's targets."""
     is_bit = False
 
     def channels(self, payload: Array) -> Array:
@@ -35,13 +37,16 @@ class SquaresTally(Tally):
     def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
         # In this form all but three operations are on arrays that the columns share.
         whole = np.maximum(total.weight, 1.0)
-        gain: Array = left.channels[0] - left.weight * (total.channels[0] / whole)
+        gain: Array = left.channels[0].astype(float)
+        gain -= left.weight * (total.channels[0] / whole)
         gain *= gain
         gain *= whole / np.maximum(left.weight * (whole - left.weight), 1.0)
         return gain
 
-    def orderings(self, table: Sums) -> Array:
-        means: Array = table.channels[:1] / np.maximum(table.weight, 1.0)
+    def orderings(self, levels: Sums, nodes: Array) -> Array:
+        means: Array = levels.channels[:1] / (
+            np.maximum(levels.weight, 1.0) * self.spread.take(nodes)
+        )
         return means
 
 
@@ -55,6 +60,7 @@ class MeanTally(SquaresTally):
         self.squares = np.square(signal, dtype=float) / weights
         self.node_impurity = np.add.reduceat(self.squares, batch.starts)
         self.tolerance = TIE * self.node_impurity
+        self.spread = np.sqrt(np.maximum(self.node_impurity, 1.0) / self.node_weight)
         self.unit = self.step**2 * self.quantum
         self.carry(None)
 
@@ -62,7 +68,7 @@ class MeanTally(SquaresTally):
 class TwoClassTally(SquaresTally):
     def __init__(self, batch: Level, classes: Array, weights: Array | None) -> None:
         super().__init__(batch, weights)
-        self.is_bit = self.weights is None
+        self.is_bit, self.spread = self.weights is None, np.ones(len(batch))
         self.signal = (classes if self.weights is None else classes * self.weights)[None]
         ones = np.add.reduceat(self.signal[0], batch.starts)
         self.measure_classes(ones * (self.node_weight - ones) / self.node_weight, unit=2.0)

@@ -1,21 +1,40 @@
 """Tests on other columns that mimic a split, for rows that lack its own."""
 
+from typing import Any
+
 import numpy as np
 
 from purecart.arrays import TIE, Array
 from purecart.data.summary import Visits, summarise
 from purecart.growing.level import Level
-from purecart.growing.search import Searcher
+from purecart.growing.search import Findings, Searcher
 from purecart.growing.search_rules import SearchRules
 from purecart.growing.signal_tally import AgreementTally
 from purecart.growing.splits import board_of, board_tests
-from purecart.prediction.switchboard import UNKNOWN, Cells, Switchboard
+from purecart.prediction.switchboard import UNKNOWN, Switchboard
 from purecart.tree.tests import Surrogate
 
 MOST_SURROGATES = 5
 
 
-def find_surrogates(
+def place_by_surrogates(
+    searcher: Searcher, level: Level, findings: Findings, board: Switchboard, answers: Array
+) -> dict[int, dict[str, Any]]:
+    """Fills in unknown answers where a surrogate can, and returns new fields for nodes' tests."""
+    visits = level.visits
+    known, unknown = (answers != UNKNOWN).nonzero()[0], (answers == UNKNOWN).nonzero()[0]
+    board.surrogates, found = _find(searcher, level, board, visits.take(known), answers[known])
+    answers[unknown] = board.answers(searcher.cells, visits.nodes[unknown], visits.rows[unknown])
+    extras: dict[int, dict[str, Any]] = {
+        node: {"surrogates": tuple(each)} for node, each in enumerate(found) if each
+    }
+    for node in np.unique(visits.nodes[unknown]).tolist():
+        share = findings.gain[board.feature[node], node] / (findings.impurity[node] or 1.0)
+        extras.setdefault(node, {})["known_gain"] = float(share)
+    return extras
+
+
+def _find(
     searcher: Searcher, level: Level, primary: Switchboard, known: Visits, answers: Array
 ) -> tuple[list[Switchboard], list[list[Surrogate]]]:
     """Boards of the best, second best, … surrogates, and the same as values for each node.
@@ -32,6 +51,7 @@ def find_surrogates(
             lambda batch: AgreementTally(batch, sides.take(batch.rows), batch.weights),
             "majority",
             known_only=True,
+            every_column=True,
             min_rows=2,
         ),
     )
@@ -48,8 +68,9 @@ def find_surrogates(
         len(boards) < MOST_SURROGATES
         and (winners := findings.first_best(agreement, TIE)).max() >= 0
     ):
-        boards.append(board := board_of(searcher, level, findings, winners))
-        said = board.answers(Cells(data.matrix), known.nodes, known.rows)
+        _follow_among_all_rows(searcher, level, findings, winners)
+        boards.append(board := board_of(searcher, findings, winners))
+        said = board.answers(searcher.cells, known.nodes, known.rows)
         votes = (
             (1 - 2 * (said != answers))
             * (said != UNKNOWN)
@@ -59,7 +80,7 @@ def find_surrogates(
         board.missing[:] = 0
         share = agreement[winners, nodes]
         adjusted = (share - majority) / np.maximum(1 - majority, TIE)
-        tests = board_tests(board, data.schema)
+        tests = board_tests(board, searcher)
         for kept, test, *facts in zip(
             values, tests, board.reverse.tolist(), share.tolist(), adjusted.tolist(), strict=True
         ):
@@ -67,3 +88,15 @@ def find_surrogates(
                 kept.append(Surrogate(test, *facts))
         agreement[winners[winners >= 0], nodes[winners >= 0]] = -np.inf
     return boards, values
+
+
+def _follow_among_all_rows(
+    searcher: Searcher, level: Level, findings: Findings, winners: Array
+) -> None:
+    """As in rpart, a cut lies midway to the node's next value, even in a row with no answer."""
+    codes, at = searcher.ranks.codes, (winners, np.arange(len(level)))
+    past_cut = findings.places[1][at] + 1
+    # Unsigned codes at or below the cut wrap round, which leaves the next one up the smallest.
+    above = codes.take(level.expand(winners * codes.shape[1]) + level.rows)
+    above -= level.expand(past_cut.astype(codes.dtype))
+    findings.places[2][at] = past_cut + np.minimum.reduceat(above, level.starts)

@@ -68,8 +68,8 @@ class Tally(ABC):
         """Total impurity, give or take anything that simply adds over rows."""
 
     @abstractmethod
-    def orderings(self, table: Sums) -> Array:
-        """One or more keys by which to line up the levels along a table's last axis."""
+    def orderings(self, levels: Sums, nodes: Array) -> Array:
+        """One or more rows of keys, about 1 in size, by which to line up each node's levels."""
 
     def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
         gain: Array = self.impurity(total, nodes) - self.impurity(left, nodes)

@@ -8,13 +8,13 @@ from purecart import strategies  # isort: skip  (first, to name the extra if it 
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.strategies import SearchStrategy
 
+from purecart.editing.primitives import replace, with_children
 from purecart.laws import oracle
 from purecart.laws.of_pruning import AlphaPruner, pruning_is_monotone, pruning_is_optimal
 from purecart.laws.of_transforms import Transform, idempotent, only_prunes
 from purecart.laws.of_trees import well_formed
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
-from purecart.editing.primitives import replace, with_children
 from purecart.tree.nodes import Branch
 from purecart.tree.tests import Multiway
 from purecart.tree.tree import Tree, walk

@@ -74,8 +74,10 @@ def leaves_of(tree: Tree, cells: Cells, threads: int | None = None) -> Array:
 
 def known_weights(visits: Visits, answers: Array, arity: Array) -> Array:
     """The weight that answers send to each child, with the nodes' children end to end."""
-    children = starts_of(arity).take(visits.nodes) + answers + 1
-    children *= answers != UNKNOWN
+    children = (starts_of(arity) + 1).take(visits.nodes)
+    children += answers
+    if answers.min(initial=0) == UNKNOWN:
+        children *= answers != UNKNOWN
     return np.bincount(children, visits.weights, arity.sum() + 1)[1:].astype(float, copy=False)
 
 

@@ -46,7 +46,7 @@ def _bits(count: Array) -> Array:
 CRITERIA = {
     "gini": ClassCriterion(
         share=lambda count, rest: count * ratio(rest, count + rest),
-        term=np.square,
+        term=lambda count: np.square(count, dtype=float),
         combine=lambda weight, terms: weight - terms / np.maximum(weight, 1.0),
     ),
     "entropy": ClassCriterion(

@@ -1,11 +1,12 @@
 """Leaves and branches, which compare, hash, pickle and print at any depth."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import is_
 from typing import Any, TypeAlias, TypeVar
 
 from attrs import frozen
 
+from purecart.tree.bulk import collector_paused, draft_of
 from purecart.tree.stats import Stats
 from purecart.tree.tests import Test
 
@@ -47,7 +48,7 @@ class Branch:
         return hash(tuple(map(_label, breadth_first(self))))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return assemble, ([_label(node) for node in breadth_first(self)],)
+        return assemble, ([_label(node) for node in reversed(breadth_first(self))],)
 
     def __repr__(self) -> str:
         return _abridged(self, 3)
@@ -75,24 +76,37 @@ def breadth_first(root: Node) -> list[Node]:
     return nodes
 
 
-def assemble(labels: Sequence[Label], reusing: Sequence[Node] = ()) -> Node:
-    """The tree whose nodes, breadth first, have these labels, reusing old ones that match."""
-    nodes: list[Any] = [None] * len(labels)
-    end = position = len(labels)
-    for test, count, value, stats in reversed(labels):
-        position -= 1
-        below = tuple(nodes[end - count : end]) if count else ()
-        end -= count
-        if reusing and _matches(reusing[position], below, value, stats):
-            nodes[position] = reusing[position]
-        else:
-            nodes[position] = Branch(test, below, value, stats) if test else Leaf(value, stats)
-    root: Node = nodes[0]
+_LEAF, _BRANCH = draft_of(Leaf), draft_of(Branch)
+
+
+def assemble(labels: Iterable[Label], reusing: Sequence[Node] = ()) -> Node:
+    """The tree whose nodes, breadth first from the last, have these labels.
+
+    Old nodes, in the same order, are kept wherever they match.
+    """
+    nodes: list[Any] = []
+    claimed = 0
+    with collector_paused():
+        for test, count, value, stats in labels:
+            node = _BRANCH() if count else _LEAF()
+            node.value, node.stats = value, stats
+            if count:
+                node.test = test
+                node.children = (
+                    (nodes[claimed + 1], nodes[claimed])
+                    if count == 2
+                    else tuple(reversed(nodes[claimed : claimed + count]))
+                )
+                claimed += count
+            node.__class__ = Branch if count else Leaf
+            nodes.append(old if reusing and _matches(old := reusing[len(nodes)], node) else node)
+    root: Node = nodes[-1]
     return root
 
 
-def _matches(old: Node, below: tuple[Node, ...], value: Any, stats: Stats) -> bool:
-    return old.stats == stats and old.value == value and all(map(is_, children(old), below))
+def _matches(old: Node, new: Node) -> bool:
+    is_alike = old.stats == new.stats and old.value == new.value
+    return is_alike and all(map(is_, children(old), children(new)))
 
 
 def preorder(seed: S, expand: Callable[[S], Sequence[S]]) -> Iterator[S]:

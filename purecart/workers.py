@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
-BLOCK = 2**17
+BLOCK = 2**18
 """Elements in one block: enough to hide Python's overhead, few enough to stay in cache."""
 
 MOST_THREADS = 8
@@ -23,6 +25,9 @@ class Workers:
             raise ValueError(f"threads must be at least 1, or None for every core; got {threads}")
         self._threads = threads or min(_cores(), MOST_THREADS)
         self._pool: ThreadPoolExecutor | None = None
+        # Until glibc has seen one large block freed, it returns each temporary array to the
+        # system and faults the next one in afresh. This one is never touched, so it is free.
+        np.empty(30 * 2**20, np.uint8)
 
     def __enter__(self) -> Self:
         return self

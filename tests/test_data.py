@@ -87,7 +87,11 @@ def test_times_with_zones_count_in_utc():
 
 def test_large_integers_stay_exact_as_levels():
     data = table(
-        pd.array([2**60, 2**60 + 1, None], "Int64"), [2**60, 2**60 + 1, 0], categorical=["x"], task="classification")
+        pd.array([2**60, 2**60 + 1, None], "Int64"),
+        [2**60, 2**60 + 1, 0],
+        categorical=["x"],
+        task="classification",
+    )
     assert (data.schema["x"].levels, fits(pc.cart(data), data)) == ((2**60, 2**60 + 1), True)
 
 

@@ -65,7 +65,8 @@ class ClassTally(SlotTally):
         self.measure_classes(self.impurity(Sums(self.node_weight, self.counts), batch.nodes))
 
     def impurity(self, sums: Sums, nodes: Array) -> Array:
-        terms = self.criterion.term(sums.channels).sum(axis=0)
+        counts = sums.channels.astype(float, copy=False)
+        terms = np.einsum("k...,k...->...", counts, self.criterion.factor(counts))
         return self.criterion.combine(sums.weight, terms)
 
     def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
@@ -97,7 +98,8 @@ class ClassTally(SlotTally):
         """What each row, in class order, adds to the left's terms and takes from the right's."""
 
         def term(count: Array) -> Array:
-            return (self.criterion.term(count) / self._step).astype(np.int64)
+            terms: Array = count / self._step * self.criterion.factor(count)
+            return terms.astype(np.int64)
 
         after, total = self._class_runs.running(weights, alike=alike)
         rest = total - after
@@ -115,4 +117,5 @@ class ClassTally(SlotTally):
     @cached_property
     def _step(self) -> float:
         """The finest power of two in whose multiples every sum of terms fits an int64."""
-        return 2.0 ** (int(self.criterion.term(self.node_weight.max())).bit_length() - 62)
+        most = self.node_weight.max()
+        return 2.0 ** (int(most * self.criterion.factor(most)).bit_length() - 62)

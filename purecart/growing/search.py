@@ -34,11 +34,8 @@ class Lane(NamedTuple):
         width = span.stop - span.start
         if 8 * node_size > len(self.by_row) or 4 * width < min(len(self.columns), 16):
             return self.codes[span].take(rows, axis=1)
-        picked = (
-            self.by_row.take(rows, axis=0)[:, span]
-            if len(self.columns) <= 4 * width
-            else self.by_row[rows, span]
-        )
+        is_most = len(self.columns) <= 4 * width
+        picked = self.by_row.take(rows, axis=0)[:, span] if is_most else self.by_row[rows, span]
         return picked.T.copy()
 
 
@@ -112,7 +109,7 @@ class Searcher:
         self.is_number = self.kinds == "number"
         self.is_discrete = ~(self.is_unordered | self.is_number)
         self._lanes = self._sort_into_lanes()
-        self._batch_rows = min(max(BLOCK // len(self.kinds), 2**9), 2**15)
+        self._batch_rows = min(max(BLOCK // len(self.kinds), 2**9), 2**16)
 
     def search(self, level: Level, rules: SearchRules) -> Findings:
         def run(job: Job) -> tuple[Job, Found]:
@@ -172,6 +169,16 @@ class Searcher:
             )
             bounds = np.maximum.accumulate(n_codes[columns])
             lanes.append(
-                Lane(columns, codes, codes.T.copy(), bounds, absent, self.is_unordered[first])
+                Lane(columns, codes, _by_row(codes), bounds, absent, self.is_unordered[first])
             )
         return lanes
+
+
+def _by_row(codes: Array) -> Array:
+    """The transpose, with short rows padded to a power of two, which `take` copies far faster."""
+    width = 1 << (len(codes) - 1).bit_length()
+    by_row = np.empty(
+        (codes.shape[1], width if width * codes.itemsize <= 32 else len(codes)), codes.dtype
+    )
+    by_row[:, : len(codes)] = codes.T
+    return by_row

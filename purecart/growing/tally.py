@@ -72,6 +72,9 @@ class Tally(ABC):
         """One or more rows of keys, about 1 in size, by which to line up each node's levels."""
 
     def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
+        left, total = (
+            Sums(sums.weight, sums.channels.astype(float, copy=False)) for sums in (left, total)
+        )
         gain: Array = self.impurity(total, nodes) - self.impurity(left, nodes)
         gain -= self.impurity(total.less(left), nodes)
         return gain

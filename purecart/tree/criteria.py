@@ -14,12 +14,12 @@ class ClassCriterion:
     """An impurity as a sum over classes.
 
     `share(count, rest)` is a class's part of a node's total impurity. `combine(weight, sum of
-    term(count))` is the same total, in the form that a scan can update one class at a time;
+    count * factor(count))` is the same total, in a form that a scan can update class by class;
     it subtracts large numbers, so whatever is reported comes from `share`.
     """
 
     share: Callable[[Array, Array], Array]
-    term: Callable[[Array], Array]
+    factor: Callable[[Array], Array]
     combine: Callable[[Array, Array], Array]
 
     def total(self, counts: Array) -> Array:
@@ -39,20 +39,20 @@ def ratio(part: Array, whole: Array) -> Array:
 
 
 def _bits(count: Array) -> Array:
-    bits: Array = count * np.log2(np.maximum(count, 1.0))
+    bits: Array = np.log2(np.maximum(count, 1.0))
     return bits
 
 
 CRITERIA = {
     "gini": ClassCriterion(
         share=lambda count, rest: count * ratio(rest, count + rest),
-        term=lambda count: np.square(count, dtype=float),
+        factor=lambda count: count,
         combine=lambda weight, terms: weight - terms / np.maximum(weight, 1.0),
     ),
     "entropy": ClassCriterion(
         share=lambda count, rest: count * np.log1p(ratio(rest, count)) / np.log(2),
-        term=_bits,
-        combine=lambda weight, terms: _bits(weight) - terms,
+        factor=_bits,
+        combine=lambda weight, terms: weight * _bits(weight) - terms,
     ),
 }
 

@@ -14,16 +14,34 @@ def beside_peers(name, ours, theirs):
     ranked = sorted((seconds, peer) for peer, seconds in theirs.items() if seconds)
     times = ", ".join(f"{peer} {span(seconds)}" for seconds, peer in ranked)
     ratios = [ranked[0][0] if ranked else None, theirs.get("scikit-learn")]
-    return name, span(ours), times, *(f"{seconds / ours:.1f}×" if seconds else "" for seconds in ratios)
+    return (
+        name,
+        span(ours),
+        times,
+        *(f"{seconds / ours:.1f}×" if seconds else "" for seconds in ratios),
+    )
 
 
-COMPARED = ("Job", "purecart", "Peers, fastest first", "On the fastest", "On scikit-learn"), beside_peers
-GROUPS = dict.fromkeys(["grow", "real", "shapes", "methods", "path", "predict", "interfaces"], COMPARED) | {
+COMPARED = (
+    ("Job", "purecart", "Peers, fastest first", "On the fastest", "On scikit-learn"),
+    beside_peers,
+)
+GROUPS = dict.fromkeys(
+    ["grow", "real", "shapes", "methods", "path", "predict", "interfaces"], COMPARED
+) | {
     "scale": (
         ("Table", "Time", "Peak memory beyond the input", "÷ input"),
-        lambda name, seconds, peak, size: (name, span(seconds), f"{peak / 1e6:,.0f} MB", f"{peak / size:.1f}"),
+        lambda name, seconds, peak, size: (
+            name,
+            span(seconds),
+            f"{peak / 1e6:,.0f} MB",
+            f"{peak / size:.1f}",
+        ),
     ),
-    "transforms": (("Job", "199 nodes", "199,999 nodes"), lambda name, *times: (name, *map(span, times))),
+    "transforms": (
+        ("Job", "199 nodes", "199,999 nodes"),
+        lambda name, *times: (name, *map(span, times)),
+    ),
 }
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ from tests.benchmarks.peers import seconds
 
 
 def data_of(X, y, weights=None):
-    return pc.dataset(X, y, weights=weights, task="regression" if peers.is_regression(y) else "classification")
+    return pc.dataset(
+        X, y, weights=weights, task="regression" if peers.is_regression(y) else "classification"
+    )
 
 
 def against_all(name, table, depth=None):
@@ -65,12 +67,20 @@ def methods():
         "letters": tables.mlbench("LetterRecognition", "lettr"),
     }.items():
         if table:
-            yield f"`c45` with pruning, {name}", seconds(lambda t=table: c45(t)), {"J48": peers.j48(*table)}
+            yield (
+                f"`c45` with pruning, {name}",
+                seconds(lambda t=table: c45(t)),
+                {"J48": peers.j48(*table)},
+            )
     table = tables.with_gaps()
     ours = seconds(lambda: pc.cart(data_of(*table), missing="surrogate"))
     yield "Surrogates, a tenth missing", ours, {"rpart": peers.rpart(*table, surrogates=5)}
     table = tables.classes()
-    yield "`fit`, 10 folds", seconds(lambda: pc.fit(data_of(*table))), {"rpart": peers.rpart(*table, folds=10)}
+    yield (
+        "`fit`, 10 folds",
+        seconds(lambda: pc.fit(data_of(*table))),
+        {"rpart": peers.rpart(*table, folds=10)},
+    )
 
 
 def fresh(tree):
@@ -81,41 +91,85 @@ def fresh(tree):
 def path():
     X, y = tables.amounts()
     tree, model = pc.cart(data_of(X, y)), DecisionTreeRegressor(random_state=0)
-    theirs = seconds(lambda: model.cost_complexity_pruning_path(X, y)) - seconds(lambda: model.fit(X, y))
-    yield "`pruning_path`, 200,000 nodes", seconds(lambda: pc.pruning_path(fresh(tree))), {"scikit-learn": theirs}
+    theirs = seconds(lambda: model.cost_complexity_pruning_path(X, y)) - seconds(
+        lambda: model.fit(X, y)
+    )
+    yield (
+        "`pruning_path`, 200,000 nodes",
+        seconds(lambda: pc.pruning_path(fresh(tree))),
+        {"scikit-learn": theirs},
+    )
 
 
 def predict():
     X, y = tables.classes(1_100_000)
     train, new = (X[:100_000], y[:100_000]), X[100_000:]
     tree, model = pc.cart(data_of(*train)), DecisionTreeClassifier(random_state=0).fit(*train)
-    for name, ours, theirs in [("predict", pc.predict, model.predict), ("predict_proba", pc.predict_proba, model.predict_proba)]:
-        yield f"`{name}`, a million rows", seconds(lambda f=ours: f(tree, new)), {"scikit-learn": seconds(lambda f=theirs: f(new))}
+    for name, ours, theirs in [
+        ("predict", pc.predict, model.predict),
+        ("predict_proba", pc.predict_proba, model.predict_proba),
+    ]:
+        yield (
+            f"`{name}`, a million rows",
+            seconds(lambda f=ours: f(tree, new)),
+            {"scikit-learn": seconds(lambda f=theirs: f(new))},
+        )
     few = new[:100]
-    yield "`predict`, 100 rows", seconds(lambda: pc.predict(tree, few)), {"scikit-learn": seconds(lambda: model.predict(few))}
-    rows, arrays = [dict(zip(tree.schema.names, row, strict=True)) for row in new[:1000].tolist()], list(new[:1000, None])
-    ours, theirs = seconds(lambda: [pc.predict_one(tree, row) for row in rows]), seconds(lambda: list(map(model.predict, arrays)))
+    yield (
+        "`predict`, 100 rows",
+        seconds(lambda: pc.predict(tree, few)),
+        {"scikit-learn": seconds(lambda: model.predict(few))},
+    )
+    rows, arrays = (
+        [dict(zip(tree.schema.names, row, strict=True)) for row in new[:1000].tolist()],
+        list(new[:1000, None]),
+    )
+    ours, theirs = (
+        seconds(lambda: [pc.predict_one(tree, row) for row in rows]),
+        seconds(lambda: list(map(model.predict, arrays))),
+    )
     yield "`predict_one`", ours / 1000, {"scikit-learn": theirs / 1000}
 
 
 def python(*arguments):
-    return seconds(lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True))
+    return seconds(
+        lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    )
 
 
 def interfaces():
-    yield "`import purecart`", python("-c", "import purecart"), {"numpy": python("-c", "import numpy")}
+    yield (
+        "`import purecart`",
+        python("-c", "import purecart"),
+        {"numpy": python("-c", "import numpy")},
+    )
     yield "The command, on credit", python("-m", "purecart"), {}
     X, y = tables.classes()
-    yield "`TreeClassifier.fit`", seconds(lambda: TreeClassifier().fit(X, y)), {"scikit-learn": peers.scikit_learn(X, y)}
+    yield (
+        "`TreeClassifier.fit`",
+        seconds(lambda: TreeClassifier().fit(X, y)),
+        {"scikit-learn": peers.scikit_learn(X, y)},
+    )
     frame, late = tables.flights()
-    tree, model = pc.cart(data_of(frame, late)), DecisionTreeClassifier().fit(peers.encoded(frame), late)
+    tree, model = (
+        pc.cart(data_of(frame, late)),
+        DecisionTreeClassifier().fit(peers.encoded(frame), late),
+    )
     theirs = seconds(lambda: model.predict(peers.encoded(frame)))
-    yield "`predict`, flights as a frame", seconds(lambda: pc.predict(tree, frame)), {"scikit-learn": theirs}
+    yield (
+        "`predict`, flights as a frame",
+        seconds(lambda: pc.predict(tree, frame)),
+        {"scikit-learn": theirs},
+    )
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "table.csv")
         for name, table in {"100,000 × 20": (X, y), "flights": (frame, late)}.items():
             peers.as_frame(*table).to_csv(file, index=False)
-            yield f"`read_csv`, {name}", seconds(lambda: pc.read_csv(file, target="target")), {"pandas": seconds(lambda: pd.read_csv(file))}
+            yield (
+                f"`read_csv`, {name}",
+                seconds(lambda: pc.read_csv(file, target="target")),
+                {"pandas": seconds(lambda: pd.read_csv(file))},
+            )
 
 
 def transforms():
@@ -124,12 +178,41 @@ def transforms():
     def jobs(rows):
         data = data_of(*tables.amounts(rows))
         tree, at = pc.cart(data), (0, 1, 0)
-        text, pickled, alpha = pc.to_json(tree), pickle.dumps(tree), pc.pruning_path(tree)[-10].alpha
+        text, pickled, alpha = (
+            pc.to_json(tree),
+            pickle.dumps(tree),
+            pc.pruning_path(tree)[-10].alpha,
+        )
         twin, pruned = pickle.loads(pickled), pc.prune(tree, alpha=1.0)
-        stages = [pc.collapse(at=at), pc.graft(at=at, subtree=tree), pc.truncate(depth=4), pc.prune(alpha=alpha), pc.prune_to(leaves=50)]
-        stages += [pc.prune_bottom_up(alpha=alpha), pc.prune_reduced_error(on=data), pc.validate(on=data), pc.refit(on=data)]
-        stages += [pc.merge_leaves(), pc.links(), pc.explain_pruning(at=at), pc.importance(), pc.rules(), pc.to_text(), pc.to_svg()]
-        stages += [pc.to_html(), pc.to_dot(), pc.to_sql(dialect="sqlite"), pc.to_python(), pc.to_json()]
+        stages = [
+            pc.collapse(at=at),
+            pc.graft(at=at, subtree=tree),
+            pc.truncate(depth=4),
+            pc.prune(alpha=alpha),
+            pc.prune_to(leaves=50),
+        ]
+        stages += [
+            pc.prune_bottom_up(alpha=alpha),
+            pc.prune_reduced_error(on=data),
+            pc.validate(on=data),
+            pc.refit(on=data),
+        ]
+        stages += [
+            pc.merge_leaves(),
+            pc.links(),
+            pc.explain_pruning(at=at),
+            pc.importance(),
+            pc.rules(),
+            pc.to_text(),
+            pc.to_svg(),
+        ]
+        stages += [
+            pc.to_html(),
+            pc.to_dot(),
+            pc.to_sql(dialect="sqlite"),
+            pc.to_python(),
+            pc.to_json(),
+        ]
         return {stage.function.__name__: stage for stage in stages} | {
             "from_json": lambda _: pc.from_json(text),
             "pickle.dumps": pickle.dumps,
@@ -141,7 +224,10 @@ def transforms():
 
     sizes = jobs(100), jobs(100_000)
     for name in sizes[0][0]:
-        yield f"`{name}`", *(seconds(lambda j=job[name], t=tree: j(fresh(t)), 0.5) for job, tree in sizes)
+        yield (
+            f"`{name}`",
+            *(seconds(lambda j=job[name], t=tree: j(fresh(t)), 0.5) for job, tree in sizes),
+        )
 
 
 SCALE = """
@@ -161,8 +247,15 @@ print(time.perf_counter() - start, (resource.getrusage(0).ru_maxrss - before) * 
 
 def scale():
     """(name, seconds, bytes at the peak beyond the input, the input's bytes), each in a new process."""
-    cases = {f"{rows:,} × 20, depth 12": (rows, 12, 2, 0) for rows in (100_000, 1_000_000, 10_000_000)}
-    cases |= {"100,000 × 20, 1,000 classes": (100_000, 0, 1000, 0), "100,000 × 20, one column of 5,000 levels": (100_000, 0, 2, 5000)}
+    cases = {
+        f"{rows:,} × 20, depth 12": (rows, 12, 2, 0) for rows in (100_000, 1_000_000, 10_000_000)
+    }
+    cases |= {
+        "100,000 × 20, 1,000 classes": (100_000, 0, 1000, 0),
+        "100,000 × 20, one column of 5,000 levels": (100_000, 0, 2, 5000),
+    }
     for name, case in cases.items():
-        run = subprocess.run([sys.executable, "-c", SCALE, *map(str, case)], check=True, capture_output=True)
+        run = subprocess.run(
+            [sys.executable, "-c", SCALE, *map(str, case)], check=True, capture_output=True
+        )
         yield name, *np.array(run.stdout.split(), float)

@@ -52,8 +52,16 @@ def xgboost(X, y, weights=None, depth=None):
         return None
     import xgboost
 
-    options = {"tree_method": "exact", "max_depth": depth or 30, "lambda": 0, "min_child_weight": 0, "eta": 1}
-    return seconds(lambda: xgboost.train(options, xgboost.DMatrix(encoded(X), y, weight=weights), 1))
+    options = {
+        "tree_method": "exact",
+        "max_depth": depth or 30,
+        "lambda": 0,
+        "min_child_weight": 0,
+        "eta": 1,
+    }
+    return seconds(
+        lambda: xgboost.train(options, xgboost.DMatrix(encoded(X), y, weight=weights), 1)
+    )
 
 
 def lightgbm(X, y, weights=None, depth=None):
@@ -61,10 +69,18 @@ def lightgbm(X, y, weights=None, depth=None):
         return None
     import lightgbm
 
-    leaves = min(2 ** (depth or 17), len(y) if is_regression(y) else len(y) // 4)
-    options = {"num_leaves": leaves, "max_depth": depth or 30, "min_data_in_leaf": 1, "min_data_in_bin": 1}
+    # Its time grows with the square of this bound, so on bushy trees it is let off with fewer.
+    leaves = min(2 ** (depth or 17), len(y) // 4, 25_000)
+    options = {
+        "num_leaves": leaves,
+        "max_depth": depth or 30,
+        "min_data_in_leaf": 1,
+        "min_data_in_bin": 1,
+    }
     options |= {"min_sum_hessian_in_leaf": 0, "min_gain_to_split": 1e-9, "verbose": -1}
-    return seconds(lambda: lightgbm.train(options, lightgbm.Dataset(encoded(X), y, weight=weights), 1))
+    return seconds(
+        lambda: lightgbm.train(options, lightgbm.Dataset(encoded(X), y, weight=weights), 1)
+    )
 
 
 def as_frame(X, y, weights=None):
@@ -76,7 +92,10 @@ def as_frame(X, y, weights=None):
 def ydf(X, y, weights=None, depth=None):
     import ydf
 
-    frame, task = as_frame(X, y, weights), ydf.Task.REGRESSION if is_regression(y) else ydf.Task.CLASSIFICATION
+    frame, task = (
+        as_frame(X, y, weights),
+        ydf.Task.REGRESSION if is_regression(y) else ydf.Task.CLASSIFICATION,
+    )
     options = {"max_depth": (depth or 30) + 1, "min_examples": 1, "validation_ratio": 0.0}
     options["weights"] = None if weights is None else "row_weight"
     return seconds(lambda: ydf.CartLearner("target", task, **options).train(frame, verbose=0))
@@ -85,7 +104,9 @@ def ydf(X, y, weights=None, depth=None):
 def outside(command, frame, arguments=(), missing=""):
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder, "table.csv"), index=False, na_rep=missing)
-        run = subprocess.run(list(map(str, [*command, path, *arguments])), capture_output=True, check=True)
+        run = subprocess.run(
+            list(map(str, [*command, path, *arguments])), capture_output=True, check=True
+        )
     return float(run.stdout)
 
 
@@ -93,7 +114,11 @@ def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0):
     if not shutil.which("Rscript"):
         return None
     repeats = 1 if folds else 200 if len(y) < 1000 else 2
-    return outside(["Rscript", HERE / "rpart.R"], as_frame(X, y, weights), [depth or 30, surrogates, folds, repeats])
+    return outside(
+        ["Rscript", HERE / "rpart.R"],
+        as_frame(X, y, weights),
+        [depth or 30, surrogates, folds, repeats],
+    )
 
 
 def j48(X, y):
@@ -103,5 +128,7 @@ def j48(X, y):
 
 
 GROWERS = {"scikit-learn": scikit_learn, "rpart": rpart} | {
-    name: peer for name, peer in {"XGBoost": xgboost, "LightGBM": lightgbm, "YDF": ydf}.items() if find_spec(peer.__name__)
+    name: peer
+    for name, peer in {"XGBoost": xgboost, "LightGBM": lightgbm, "YDF": ydf}.items()
+    if find_spec(peer.__name__)
 }

@@ -1,5 +1,6 @@
 """toolz's `pipe` and `compose_left`, with types."""
 
+# ruff: noqa: E501 (one overload to a line reads best)
 from typing import TYPE_CHECKING
 
 __all__ = ["compose_left", "pipe"]

@@ -118,8 +118,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classifier that takes frames with strings as they are. The fitted tree is `tree_`.
 
-    It grows a full tree by `method`, and prunes at `ccp_alpha` or by `folds` of cross-validation if either is
-    given. The other options are the grower's, with None for its default.
+    It grows a full tree by `method`, and prunes at `ccp_alpha` or by cross-validation with
+    `folds`, if either is given. The other options are the grower's, with None for its default.
 
     >>> pc.sklearn.TreeClassifier().fit([["red"], ["blue"]], [1, 0]).predict([["red"]]).tolist()
     [1]
@@ -183,7 +183,8 @@ def from_sklearn(model: Any, /, *, names: Sequence[str] | None = None) -> pc.Tre
         or criterion not in ("gini", "entropy", "squared_error")
     ):
         raise ValueError(
-            "from_sklearn takes trees with one output and numeric splits, grown on Gini, entropy or squared error"
+            "from_sklearn takes trees with one output and numeric splits, "
+            "grown on Gini, entropy or squared error"
         )
     if getattr(model, "monotonic_cst", None) is not None:
         raise ValueError(

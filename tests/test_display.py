@@ -138,7 +138,8 @@ def browser(tmp_path_factory):
 
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync window-size=1280,800"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync window-size=1280,800"
     for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -160,7 +161,8 @@ const slider = document.getElementById("slider"), counts = [];
 for (let step = 0; step <= slider.max; step++) {
   slider.value = step;
   slider.dispatchEvent(new Event("input"));
-  counts.push([".leaf", ".next"].map(mark => [...document.querySelectorAll(mark)].filter(node => node.style.display !== "none").length));
+  const drawn = mark => [...document.querySelectorAll(mark)].filter(n => !n.style.display).length;
+  counts.push([".leaf", ".next"].map(drawn));
 }
 return counts;
 """

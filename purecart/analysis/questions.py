@@ -135,7 +135,8 @@ def _behaviours(tree: Tree, numbers: dict[Any, int]) -> list[int]:
 def _either(a: Feature, b: Feature) -> Feature:
     if (holds(a), a.has_levels) != (holds(b), b.has_levels):
         raise ValueError(
-            f"the trees read {a.name!r} differently: as {holds(a)} ({a.kind}) and as {holds(b)} ({b.kind})"
+            f"the trees read {a.name!r} differently: "
+            f"as {holds(a)} ({a.kind}) and as {holds(b)} ({b.kind})"
         )
     return evolve(a, levels=tuple(dict.fromkeys(a.levels + b.levels)))
 

@@ -8,6 +8,7 @@ from attrs import field, frozen
 from purecart.analysis.regions import Condition, anything
 from purecart.prediction.single import child_for
 from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Address, Leaf, Node, preorder
 from purecart.tree.schema import Schema
 from purecart.tree.stats import Stats
@@ -17,7 +18,7 @@ from purecart.tree.tree import Printable, Tree
 
 @frozen(repr=False)
 class Sent(Printable):
-    """A test with surrogates sends the row to `child`. It reads several features, so stays whole."""
+    """A test with surrogates sends the row to `child`. It reads several features at once."""
 
     test: Test
     child: int
@@ -50,6 +51,7 @@ Seed: TypeAlias = tuple[Address, Node, dict[Any, Any]]
 
 
 @staged
+@collector_paused()
 def rules(tree: Tree, /) -> Rules:
     """One rule for each leaf, with the conditions on each feature merged.
 

@@ -185,7 +185,8 @@ def _labelled_rows(target: Column, drop_missing: bool) -> Array | slice:
         return slice(None)
     if missing.all() or not drop_missing:
         raise ValueError(
-            f"the target {target.feature.name!r} is missing in {missing.sum()} of {len(missing)} rows"
+            f"the target {target.feature.name!r} is missing "
+            f"in {missing.sum()} of {len(missing)} rows"
             + ("" if missing.all() else "; leave them out with drop_missing_target=True")
         )
     return ~missing

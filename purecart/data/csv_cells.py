@@ -153,7 +153,8 @@ class CellReader:
         for text in known if len(forms) > 1 else ():
             if len({parse_date(text, form) for form in forms}) > 1:
                 raise ValueError(
-                    f"{self._place(name, text)}, which could be {' or '.join(forms)}; say which with date_format="
+                    f"{self._place(name, text)}, which could be {' or '.join(forms)}; "
+                    "say which with date_format="
                 )
         return forms[0]
 
@@ -165,4 +166,5 @@ class CellReader:
 
     def _place(self, name: str, text: str) -> str:
         cells: Sequence[str] = self.grid.columns[name]
-        return f"line {self.grid.lines[list(map(str.strip, cells)).index(text)]}: column {name!r} has {text!r}"
+        line = self.grid.lines[list(map(str.strip, cells)).index(text)]
+        return f"line {line}: column {name!r} has {text!r}"

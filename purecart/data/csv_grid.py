@@ -1,12 +1,11 @@
 """A delimited file as named columns of text."""
 
 import csv
-import io
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
+from itertools import chain, compress
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from purecart.data.tables import named_columns
 from purecart.tree.schema import some
@@ -34,12 +33,12 @@ def read_grid(
     """The table in a file, whose header is the first row that has the `expected` names."""
     try:
         with open(path, encoding=encoding, newline="") as file:
-            text = file.read().removeprefix("\ufeff")
+            text = [file.readline().removeprefix("\ufeff"), *file]
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"cannot read {path} as {encoding} ({error}); name its encoding with encoding="
         ) from None
-    if "\0" in text:
+    if "\0" in "".join(text[:SAMPLE]):
         raise ValueError(
             f"{path} is not {encoding} text; if it is text, name its encoding with encoding="
         )
@@ -48,50 +47,56 @@ def read_grid(
     delimiter = delimiter or max(
         DELIMITERS, key=lambda each: _plausibility(text, each, expected, names)
     )
-    records = list(_records(text, delimiter, strict=True))
-    if names is None and records:
-        start = _header_position([row for _, row in records[:SAMPLE]], expected)
-        names, records = [name.strip() for name in records[start][1]], records[start + 1 :]
-    header = list(names or ())
-    records = [(line, row) for line, row in records if not _repeats(row, header)]
-    if not records:
-        raise ValueError(f"{path} has no rows")
-    while not header[-1]:
+    lines, rows = _rows(text, delimiter)
+    if names is None and rows:
+        start = _header_position(rows[:SAMPLE], expected)
+        names, lines, rows = rows[start], lines[start + 1 :], rows[start + 1 :]
+    header = [name.strip() for name in names or ()]
+    while header and not header[-1]:
         header.pop()
-    for line, row in records:
-        if len(row) != len(header):
-            if len(row) < len(header) or any(map(str.strip, row[len(header) :])):
-                raise ValueError(
-                    f"line {line} has {len(row)} cells, but the columns are {len(header)}: {some(header)}"
-                )
-            del row[len(header) :]
-    lines, rows = zip(*records, strict=True)
-    pairs = zip(header, zip(*rows, strict=True), strict=True)
+    is_data = [row[0].strip() != header[0] or not _repeats(row, header) for row in rows]
+    lines, rows = list(compress(lines, is_data)), list(compress(rows, is_data))
+    if not rows:
+        raise ValueError(f"{path} has no rows")
+    width = len(header)
+    for line, row in zip(lines, rows, strict=True) if set(map(len, rows)) != {width} else ():
+        if len(row) < width or any(map(str.strip, row[width:])):
+            raise ValueError(f"line {line} has {len(row)} cells, not the {width} of {some(header)}")
+        del row[width:]
+    cells = list(chain.from_iterable(rows))
+    pairs = ((name, cells[position::width]) for position, name in enumerate(header))
     kept = [pair for position, pair in enumerate(pairs) if _is_a_column(position, *pair)]
     columns = named_columns(dict(enumerate(cells for _, cells in kept)), [name for name, _ in kept])
-    return Grid(columns, list(lines), delimiter)
+    return Grid(columns, lines, delimiter)
 
 
-def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, after the line on which it starts."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
-    line = 1
+def _reader(text: list[str], delimiter: str, *, strict: bool) -> Any:
+    return csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _rows(text: list[str], delimiter: str) -> tuple[list[int], list[list[str]]]:
+    """The rows that are not empty, and the lines on which they start."""
+    reader, line, lines, rows = _reader(text, delimiter, strict=True), 1, [], []
     try:
         for row in reader:
             if row and (row[0].strip() or any(map(str.strip, row))):
-                yield line, row
+                lines.append(line)
+                rows.append(row)
             line = reader.line_num + 1
     except csv.Error as error:
-        if strict:
-            raise ValueError(f"line {line} is not valid CSV ({error}); check its quotes") from None
+        raise ValueError(f"line {line} is not valid CSV ({error}); check its quotes") from None
+    return lines, rows
 
 
 def _plausibility(
-    text: str, delimiter: str, expected: Collection[str], names: Sequence[str] | None
+    text: list[str], delimiter: str, expected: Collection[str], names: Sequence[str] | None
 ) -> tuple[float, ...]:
-    rows = [row for _, row in islice(_records(text[: 2**20], delimiter, strict=False), SAMPLE)]
+    try:
+        rows = [
+            row for row in _reader(text[:SAMPLE], delimiter, strict=False) if "".join(row).strip()
+        ]
+    except csv.Error:  # a long line with none of this delimiter makes too large a cell
+        rows = []
     if not rows:
         return (0,)
     width, count = Counter(map(len, rows)).most_common(1)[0]
@@ -123,7 +128,7 @@ def _names_among(row: list[str], expected: Collection[str]) -> int:
 
 
 def _repeats(row: list[str], header: list[str]) -> bool:
-    return row[-1].strip() == header[-1] and list(map(str.strip, row)) == header
+    return list(map(str.strip, row[: len(header)])) == header
 
 
 def _is_a_column(position: int, name: str, cells: Sequence[str]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from purecart.arrays import Array
 from purecart.data.columns import EXACT_INTEGERS, Column
 from purecart.tree.schema import Feature
 
@@ -30,18 +31,26 @@ SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def plain_numbers(name: str, cells: Sequence[str], missing: frozenset[str]) -> Column | None:
     """The quick way, for a column that `float` reads just as the careful way would."""
-    try:
-        float(next(cell for cell in cells if cell not in missing))
-        if not missing.isdisjoint(cells):
-            cells = ["nan" if cell in missing else cell for cell in cells]
-        values = np.fromiter(map(float, cells), float, len(cells))
-    except (ValueError, StopIteration):
+    values = None if any(map(is_number, missing)) else _floats(cells)
+    if (
+        values is None
+        and _floats([next((cell for cell in cells if cell not in missing), "")]) is not None
+    ):
+        values = _floats(cells := ["nan" if cell.strip() in missing else cell for cell in cells])
+    if values is None:
         return None
     text = "\n" + "\n".join(cells) + "\n"
     whole = not any(mark in text for mark in ".eEiI")
     if "_" in text or (whole and (np.abs(values) >= EXACT_INTEGERS).any()) or CODE.search(text):
         return None
     return Column(Feature(name), values, whole)
+
+
+def _floats(cells: Sequence[str]) -> Array | None:
+    try:
+        return np.fromiter(map(float, cells), float, len(cells))
+    except ValueError:
+        return None
 
 
 def is_number(text: str) -> bool:

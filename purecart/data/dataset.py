@@ -121,8 +121,8 @@ class Dataset:
         )
 
     def __repr__(self) -> str:
-        schema = self.schema
-        return f"<Dataset of {len(self):,} rows, {schema.task}: {some(schema.names, 6)} → {schema.target!r}>"
+        columns = f"{some(self.schema.names, 6)} → {self.schema.target!r}"
+        return f"<Dataset of {len(self):,} rows, {self.schema.task}: {columns}>"
 
 
 def label_array(classes: tuple[Value, ...]) -> Array:

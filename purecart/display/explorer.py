@@ -1,4 +1,4 @@
-"""One self-contained page that steps through a pruning path. It only shows what is computed here."""
+"""One self-contained page that steps through a pruning path. Its figures all come from here."""
 
 import json
 from html import escape
@@ -67,7 +67,8 @@ def _nodes(
         branch = deck.card(index, True) if schedule.step[index] > start else leaf
         widths[index] = max(leaf.width, branch.width)
         facts = (
-            f"As a leaf it predicts {prediction(node.value, tree.schema)}. Weight {figure(node.stats.weight)}; "
+            f"As a leaf it predicts {prediction(node.value, tree.schema)}. "
+            f"Weight {figure(node.stats.weight)}; "
             f"{spread_name(tree.schema)}: {spread_text(node.stats, tree.schema)}."
         )
         why = (

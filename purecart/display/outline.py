@@ -59,13 +59,13 @@ def title(tree: Tree) -> str:
 def spread_name(schema: Schema) -> str:
     if len(schema.classes) > MOST_CLASSES_IN_FULL:
         return "largest classes"
-    return " / ".join(map(shown, schema.classes)) or "sd"
+    return " / ".join(map(shown, schema.classes)) or "mean ± sd"
 
 
 def spread_text(stats: Stats, schema: Schema) -> str:
-    """The standard deviation, or the classes' counts."""
+    """The mean and standard deviation, or the classes' counts."""
     if isinstance(stats, MeanStats):
-        return figure((stats.sse / (stats.weight or 1)) ** 0.5, 4)
+        return f"{figure(stats.mean)} ± {figure((stats.sse / (stats.weight or 1)) ** 0.5, 3)}"
     if len(schema.classes) <= MOST_CLASSES_IN_FULL:
         return " / ".join(figure(count, 4) for count in stats.counts)
     top = heapq.nlargest(

@@ -53,4 +53,5 @@ def _shape(shape: Box | Text) -> str:
         weight = ' font-weight="600"' * shape.bold
         return f'<text {at} fill="{shape.colour}"{weight}>{escape(shape.text, quote=False)}</text>'
     border = f' stroke="{shape.outline}" rx="5"' * (shape.outline != "none")
-    return f'<rect {at} width="{shape.width:.1f}" height="{shape.height:.0f}" fill="{shape.fill}"{border}/>'
+    size = f'width="{shape.width:.1f}" height="{shape.height:.0f}"'
+    return f'<rect {at} {size} fill="{shape.fill}"{border}/>'

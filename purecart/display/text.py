@@ -181,21 +181,22 @@ def _offers_choice(condition: object) -> bool:
 
 
 def _change(change: Any) -> str:
-    before, after = change.before, change.after
-    match change.kind:
-        case "collapsed":
-            return f"the branch on {shown(before.test.feature)} was collapsed to {prediction(after.value)}"
-        case "split":
-            return f"the leaf {prediction(before.value)} was split on {shown(after.test.feature)}"
-    return f"{change.kind} changed from {getattr(before, change.kind)!r} to {getattr(after, change.kind)!r}"
+    before, after, kind = change.before, change.after, change.kind
+    if kind == "collapsed":
+        feature, value = shown(before.test.feature), prediction(after.value)
+        return f"the branch on {feature} was collapsed to {value}"
+    if kind == "split":
+        return f"the leaf {prediction(before.value)} was split on {shown(after.test.feature)}"
+    return f"{kind} changed from {getattr(before, kind)!r} to {getattr(after, kind)!r}"
 
 
 def _explanation(why: Explanation) -> str:
-    own, below = figure(why.leaf_cost), figure(why.subtree_cost)
+    alpha, g, own, below = map(figure, (why.alpha, why.g, why.leaf_cost, why.subtree_cost))
     lines = [
-        f"The branch at {_address(why.address)} goes at α = {figure(why.alpha)}, in step {why.step}.",
-        f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; as a leaf it would cost C(t) = {own}.",
-        f"So each extra leaf saves g(t) = ({own} − {below}) / ({why.n_leaves} − 1) = {figure(why.g)}.",
+        f"The branch at {_address(why.address)} goes at α = {alpha}, in step {why.step}.",
+        f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; "
+        f"as a leaf it would cost C(t) = {own}.",
+        f"So each extra leaf saves g(t) = ({own} − {below}) / ({why.n_leaves} − 1) = {g}.",
     ]
     if why.ancestor is not None:
         lines.append(

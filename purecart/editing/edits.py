@@ -42,7 +42,7 @@ def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
     if ours != theirs:
         odd = sorted({feature.name for feature in set(ours.features) ^ set(theirs.features)})
         raise ValueError(
-            f"the subtree has another schema: it differs in {odd or 'its classes or column order'}; "
+            f"the subtree has another schema: it differs in {odd or 'classes or column order'}; "
             "grow it on rows_at(tree, …), or on data read with like=tree"
         )
     moved = Tree(subtree.root, ours, tree.objective)

@@ -9,6 +9,7 @@ from purecart.data.dataset import Dataset, require_rows
 from purecart.data.summary import Visits, summarise
 from purecart.prediction.routing import cells_for, flow
 from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Leaf, Node, assemble
 from purecart.tree.schema import some
 from purecart.tree.stats import Stats
@@ -35,6 +36,7 @@ def refit(tree: Tree, /, *, on: Dataset) -> Tree:
     )
 
 
+@collector_paused()
 def recount(tree: Tree, data: Dataset, visits: Visits) -> Tree:
     """The tree with the statistics of these visits to its root, sharing what they leave as is."""
     schema, objective, layout = tree.schema, tree.objective, tree.layout
@@ -66,6 +68,7 @@ def training_targets(tree: Tree, data: Dataset) -> Array:
         return targets
     if len(unknown := data.y[(targets < 0) & (data.weights > 0)]):
         raise ValueError(
-            f"the data has the class {unknown[0]!r}, but the tree has only {some(tree.schema.classes)}"
+            f"the data has the class {unknown[0]!r}, "
+            f"but the tree has only {some(tree.schema.classes)}"
         )
     return np.maximum(targets, 0)

@@ -36,8 +36,7 @@ def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
     for index in preorder(0, lambda node: opened.get(node, ())):
         node: Any = layout.nodes[index]
         name = shown(node.test.feature) if index in opened else prediction(node.value, schema)
-        spread = ("" if schema.classes else "sd = ") + spread_text(node.stats, schema)
-        label = [name, f"n = {figure(node.stats.weight, 4)}", spread]
+        label = [name, f"n = {figure(node.stats.weight, 4)}", spread_text(node.stats, schema)]
         if hidden := hidden_leaves(tree, opened, index):
             label.append(f"+{counted(hidden, 'leaf', 'leaves')}")
         colour = class_colour(int(node_outcomes(tree)[index]) if schema.classes else 0)

@@ -10,6 +10,7 @@ from attrs import asdict
 
 from purecart.data.columns import family
 from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Branch, Label, Node, assemble
 from purecart.tree.objective import Objective, read_loss, read_priors
 from purecart.tree.schema import Feature, Kind, Schema
@@ -21,6 +22,7 @@ FORMAT, VERSION = "purecart.tree", 1
 
 
 @staged
+@collector_paused()
 def to_json(tree: Tree, /) -> str:
     """The whole tree as JSON, with exact thresholds, which every later release can read.
 
@@ -74,6 +76,7 @@ def _test_entry(test: Test) -> dict[str, Any]:
 
 
 @staged
+@collector_paused()
 def from_json(text: str | bytes, /) -> Tree:
     """The tree that `to_json` wrote; anything else is a ValueError that says what is wrong.
 
@@ -88,7 +91,8 @@ def from_json(text: str | bytes, /) -> Tree:
     if version != VERSION:
         advice = "upgrade purecart" if version > VERSION else "the file is damaged"
         raise ValueError(
-            f"this tree has format version {version}, and this release reads up to {VERSION}; {advice}"
+            f"this tree has format version {version}, "
+            f"and this release reads up to {VERSION}; {advice}"
         )
     schema = _reading("the schema", lambda: _schema(document["schema"]))
     objective = _reading("the objective", lambda: _objective(document["objective"], schema))

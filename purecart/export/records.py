@@ -8,6 +8,7 @@ from purecart.display.wording import comparison, condition_text, sides
 from purecart.pruning.path import Path, Step
 from purecart.selection.selection import Selection
 from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Address, Branch, Node
 from purecart.tree.tests import Threshold
 from purecart.tree.tree import Tree, fold, walk
@@ -36,6 +37,7 @@ def to_dict(tree: Tree, /) -> Any:
 
 
 @staged
+@collector_paused()
 def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
     """One dict for each node of a tree, or each step of a path or selection, ready for a frame.
 

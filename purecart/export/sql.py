@@ -60,7 +60,8 @@ class _Writer:
         others = tuple(
             level for other, group in enumerate(test.groups) if other != child for level in group
         )
-        return f"CASE WHEN {self.says(test, child)} THEN TRUE WHEN {self.among(test.feature, others)} THEN FALSE END"
+        yes, no = self.says(test, child), self.among(test.feature, others)
+        return f"CASE WHEN {yes} THEN TRUE WHEN {no} THEN FALSE END"
 
     def says(self, test: Test, child: int) -> str:
         if not isinstance(test, Threshold):

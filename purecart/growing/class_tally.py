@@ -1,7 +1,5 @@
 """Any number of classes, under Gini impurity or entropy."""
 
-from functools import cached_property
-
 import numpy as np
 
 from purecart.arrays import Array
@@ -61,7 +59,9 @@ class ClassTally(SlotTally):
         slots = (batch.summary.table > 0).cumsum(axis=1) - 1
         own = slots.take(batch.nodes * slots.shape[1] + classes)
         super().__init__(batch, own, int(slots[:, -1].max()) + 1, weights)
-        self.criterion = criterion
+        self.criterion, most = criterion, self.node_weight.max()
+        # The finest power of two in whose multiples every sum of terms fits an int64.
+        self._step = 2.0 ** (int(most * criterion.factor(most)).bit_length() - 62)
         self.measure_classes(self.impurity(Sums(self.node_weight, self.counts), batch.nodes))
 
     def impurity(self, sums: Sums, nodes: Array) -> Array:
@@ -70,11 +70,14 @@ class ClassTally(SlotTally):
         return self.criterion.combine(sums.weight, terms)
 
     def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
-        """A row that crosses the cut changes one class's term, so the classes' number is no cost."""
+        """A row that crosses the cut changes one class's term, so more classes cost no more."""
         by_class = self.sorted_slots(payload).argsort(axis=1, kind="stable")
         by_class += np.arange(0, payload.size, payload.shape[1])[:, None]
         if self.weights is None and known is None:
-            changes = self._unit_changes
+            changes = self.shared(
+                "changes",
+                lambda: self._changes(np.ones((1, len(self.slots)), np.int64), alike=True),
+            )
         else:
             weights = (
                 np.ones(payload.shape, np.int64)
@@ -101,21 +104,10 @@ class ClassTally(SlotTally):
             terms: Array = count / self._step * self.criterion.factor(count)
             return terms.astype(np.int64)
 
-        after, total = self._class_runs.running(weights, alike=alike)
+        after, total = self.shared("class runs", self._class_runs).running(weights, alike=alike)
         rest = total - after
         return term(after) - term(after - weights), term(rest + weights) - term(rest)
 
-    @cached_property
-    def _unit_changes(self) -> tuple[Array, Array]:
-        return self._changes(np.ones((1, len(self.slots)), np.int64), alike=True)
-
-    @cached_property
     def _class_runs(self) -> Runs:
         sizes = self.counts.ravel() if self.weights is None else np.bincount(self.slot_nodes)
         return Runs(sizes[sizes > 0])
-
-    @cached_property
-    def _step(self) -> float:
-        """The finest power of two in whose multiples every sum of terms fits an int64."""
-        most = self.node_weight.max()
-        return 2.0 ** (int(most * self.criterion.factor(most)).bit_length() - 62)

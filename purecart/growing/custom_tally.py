@@ -43,8 +43,7 @@ class CustomMeanTally(MeanTally):
         self.node_impurity = self.impurity(everything, np.arange(len(batch)))
         self.tolerance = TIE * abs(self.node_impurity)
 
-    def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
-        return Tally.gain(self, left, total, nodes)
+    gain, scan = Tally.gain, Tally.scan
 
     def impurity(self, sums: Sums, nodes: Array) -> Array:
         signal, squares = sums.channels

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from purecart.arrays import Array, key_type
+from purecart.arrays import Array, key_type, positions_within
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import (
     QUINLAN_SLACK,
@@ -44,9 +44,8 @@ def best_cuts(tally: Tally, block: Block, rules: SearchRules) -> Found:
     left = left._replace(missing=0, cut=left.cut - 1, following=left.following - 1)
     comes_first = left.column * block.n_codes + left.cut <= right.column * block.n_codes + right.cut
     goes_left = left.gain > right.gain + np.where(comes_first, -tally.tolerance, tally.tolerance)
-    either: list[Any] = [
-        None if a is None else np.where(goes_left, a, b) for a, b in zip(left, right, strict=True)
-    ]
+    pairs: Any = zip(left, right, strict=True)
+    either: Any = (None if a is None else np.where(goes_left, a, b) for a, b in pairs)
     return Found(*either)
 
 
@@ -111,7 +110,9 @@ def _by_sorting(tally: Tally, block: Block) -> Candidates:
     batch, low, middle = tally.batch, tally.payload_bits, (block.n_codes - 1).bit_length()
     packed = key_type(len(batch) << (middle + low))
     keys: Array = np.left_shift(block.codes, low, dtype=packed)
-    keys |= (batch.nodes << (middle + low) | tally.payload).astype(packed, copy=False)
+    keys |= tally.shared(
+        f"keys {middle}", lambda: (batch.nodes << (middle + low) | tally.payload).astype(packed)
+    )
     keys.sort()
     payload = keys & ((1 << low) - 1)
     keys >>= low
@@ -120,9 +121,12 @@ def _by_sorting(tally: Tally, block: Block) -> Candidates:
 
     if block.absent is None:
         known = None
-        rows = (
-            np.arange(1, keys.shape[1] + 1) - batch.expand(batch.starts),
-            batch.expand(batch.sizes),
+        rows = tally.shared(
+            "rows",
+            lambda: (
+                positions_within(batch.sizes).astype(np.int32) + 1,
+                batch.expand(batch.sizes.astype(np.int32)),
+            ),
         )
     else:
         known = (keys & ((1 << middle) - 1)) != block.absent

@@ -54,7 +54,8 @@ def grow(data: Dataset, method: Method, limits: Limits, threads: int | None) -> 
     needs_gains = bool(budget or limits.min_impurity or limits.min_impurity_decrease)
     census, visits = Census(data.schema, method.objective), Visits.at_root(data)
     total_weight = float(data.weights.sum()) if needs_gains else 0.0
-    arities, boards, numbers, extras = [], [], [], {}
+    arities, boards, numbers = [], [], []
+    extras: dict[int, dict[str, Any]] = {}
     first, n_nodes = 0, 1
     with Workers(threads) as workers:
         searcher = Searcher(data, workers)

@@ -106,7 +106,7 @@ def _present_levels(tally: Tally, block: Block, rules: SearchRules) -> tuple[Arr
     keys, order = sorted_with_order(cells, size)
     is_new = np.ones(keys.size, bool)
     np.not_equal(keys.ravel()[1:], keys.ravel()[:-1], out=is_new[1:])
-    order += np.arange(0, keys.size, keys.shape[1])[:, None]
+    order += np.arange(0, cells.size, cells.shape[1])[:, None]
     cells.ravel()[order.ravel()] = is_new.cumsum() - 1
     keys = keys.take(is_new.nonzero()[0]).astype(np.intp)
     rows, sums = count_cells(tally, cells, len(keys), rules)

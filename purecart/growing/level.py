@@ -43,7 +43,7 @@ class Runs:
         return top, tied.take(tied.searchsorted(starts))
 
     def best_overall(self, scores: Array, tolerance: Array, columns: Array) -> tuple[Array, Array]:
-        """The same for the best column alone (the lowest of `columns` on a tie), which is far less work."""
+        """The same with far less work, for the best column alone: the lowest on a tie."""
         top = np.maximum.reduceat(scores, self.starts, axis=1)
         order = columns.argsort()
         offsets = (

@@ -56,7 +56,7 @@ class Found(NamedTuple):
     following: Array | int = 0
     """The first code on the right."""
     listed: tuple[Array, Array, Array] | None = None
-    """For unordered columns: each level's pair of column and node, its code, and its child or -1."""
+    """For unordered columns: each level's pair of column and node, code, and child or -1."""
 
 
 def split_information(parts: Array) -> Array:

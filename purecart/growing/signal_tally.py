@@ -35,19 +35,41 @@ class SquaresTally(Tally):
         return impurity
 
     def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
-        # In this form all but three operations are on arrays that the columns share.
-        whole = np.maximum(total.weight, 1.0)
-        gain: Array = left.channels[0].astype(float)
-        gain -= left.weight * (total.channels[0] / whole)
-        gain *= gain
-        gain *= whole / np.maximum(left.weight * (whole - left.weight), 1.0)
-        return gain
+        return _between(left.channels[0], *_expectation(left.weight, total))
+
+    def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
+        """Without weights or gaps, the columns differ only in the signal so far."""
+        if known is not None or self.weights is not None:
+            return super().scan(payload, known, left, total)
+
+        def expectation() -> tuple[Array, Array]:
+            sums = np.add.reduceat(self.signal, self.batch.starts, axis=1)
+            return _expectation(left, Sums(total, self.batch.expand(sums)))
+
+        so_far, _ = self.batch.running(self.channels(payload)[0], alike=True)
+        return _between(so_far, *self.shared("expectation", expectation))
 
     def orderings(self, levels: Sums, nodes: Array) -> Array:
         means: Array = levels.channels[:1] / (
             np.maximum(levels.weight, 1.0) * self.spread.take(nodes)
         )
         return means
+
+
+def _expectation(left_weight: Array, total: Sums) -> tuple[Array, Array]:
+    """The signal that a left side would have by chance, and what its squared excess is worth."""
+    whole = np.maximum(total.weight, 1.0)
+    worth = whole / np.maximum(left_weight * (whole - left_weight), 1.0)
+    return left_weight * (total.channels[0] / whole), worth
+
+
+def _between(signal: Array, expected: Array, worth: Array) -> Array:
+    """The sum of squares between the two sides."""
+    gain = signal.astype(float)
+    gain -= expected
+    gain *= gain
+    gain *= worth
+    return gain
 
 
 class MeanTally(SquaresTally):
@@ -77,6 +99,8 @@ class TwoClassTally(SquaresTally):
 
 class AgreementTally(TwoClassTally):
     """Scores a split by the weight that goes with the majority on each side of it."""
+
+    scan = Tally.scan
 
     def gain(self, left: Sums, total: Sums, nodes: Array) -> Array:
         lead = 2 * left.channels[0] - left.weight

@@ -5,12 +5,15 @@ rows' order, one node cannot swamp another, and numpy's fast integer `cumsum` do
 """
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from purecart.arrays import TIE, Array
 from purecart.growing.level import Level
+
+T = TypeVar("T")
 
 RESOLUTION = 2.0**51
 """Quanta in a node, at most: float64 holds every sum of them exactly."""
@@ -42,12 +45,20 @@ class Tally(ABC):
 
     def __init__(self, batch: Level, weights: Array | None) -> None:
         self.batch = batch
+        self._shared: dict[str, Any] = {}
         self.weights: Array | None = None
         if weights is None:
             self.quantum, self.node_weight = np.ones(len(batch)), batch.sizes.astype(float)
         else:
             self.weights, self.quantum = quantise(weights, batch, least=1)
             self.node_weight = np.add.reduceat(self.weights, batch.starts).astype(float)
+
+    def shared(self, name: str, make: Callable[[], T]) -> T:
+        """What all the batch's blocks need, made once; `cached_property` makes threads queue."""
+        if name not in self._shared:
+            self._shared[name] = make()
+        made: T = self._shared[name]
+        return made
 
     def carry(self, codes: Array | None, count: int = 0) -> None:
         """Sort with these codes if they say all there is about a row, since short keys are fast."""

@@ -91,7 +91,8 @@ def pruning_is_optimal(
             if achieved > oracle.optimum(tree, alpha, cost, 1000 * ROUNDING)[
                 0
             ] + 1000 * ROUNDING * abs(least):
-                problem = f"C_α is {round(float(achieved), 10)}, and a subtree has {round(float(least), 10)}"
+                ours, best = (round(float(each), 10) for each in (achieved, least))
+                problem = f"C_α is {ours}, and a subtree has {best}"
             elif count_leaves(result) > most_leaves:
                 problem = (
                     f"it keeps {count_leaves(result)} leaves, and {most_leaves} would do as well"

@@ -5,7 +5,7 @@ from math import fsum
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from toolz import partition_all
+from toolz import concat
 
 from purecart.arrays import Array
 from purecart.prediction.predict import node_outcomes
@@ -54,10 +54,10 @@ def _named_costs(tree: Tree, name: str) -> Array:
     objective, n_classes = tree.objective, len(tree.schema.classes)
     if not n_classes:
         return np.array([each.sse for each in stats], dtype=float)
-    costs = []
-    for nodes in partition_all(max(BLOCK // n_classes, 1), range(len(stats))):
-        span = slice(nodes[0], nodes[-1] + 1)
-        counts = np.array([each.counts for each in stats[span]], dtype=float)
+    costs, step = [], max(BLOCK // n_classes, 1)
+    for span in (slice(start, start + step) for start in range(0, len(stats), step)):
+        flat = concat([each.counts for each in stats[span]])
+        counts = np.fromiter(flat, float).reshape(-1, n_classes)
         if name == "error":
             losses = objective.losses(np.arange(n_classes), node_outcomes(tree)[span, None])
             costs.append((counts * objective.prior_factors() * losses).sum(axis=1))

@@ -8,6 +8,7 @@ from attrs import field, frozen
 from purecart.pruning.costs import ROUNDING, Cost, node_costs
 from purecart.pruning.schedule import Schedule, schedule_of
 from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
 from purecart.tree.layout import Layout
 from purecart.tree.nodes import Address, Branch, preorder
 from purecart.tree.tree import Printable, Tree
@@ -34,8 +35,8 @@ class Link:
         return self._tree.layout.address(self._index)
 
     def __repr__(self) -> str:
-        terms = f"leaf_cost={self.leaf_cost}, subtree_cost={self.subtree_cost}, n_leaves={self.n_leaves}"
-        return f"Link(address={self.address}, g={self.g}, {terms}, is_weakest={self.is_weakest})"
+        names = "address", "g", "leaf_cost", "subtree_cost", "n_leaves", "is_weakest"
+        return f"Link({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
 
 
 class Links(Printable, tuple[Link, ...]):
@@ -45,6 +46,7 @@ class Links(Printable, tuple[Link, ...]):
 
 
 @staged
+@collector_paused()
 def links(tree: Tree, /, *, cost: Cost | None = None) -> Links:
     """Every branch's g(t) with its terms, weakest first: one round of weakest-link pruning.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from purecart.arrays import Array
 from purecart.pruning.costs import ROUNDING, Cost, node_costs, resolve_cost
+from purecart.tree.bulk import collector_paused
 from purecart.tree.layout import Layout
 from purecart.tree.tree import Tree
 
@@ -75,6 +76,7 @@ def schedule_of(tree: Tree, cost: Cost | None) -> Schedule:
     return tree.layout.cached((Schedule, resolved), lambda: Schedule(tree, resolved))
 
 
+@collector_paused()
 def _link_strengths(layout: Layout, costs: Array) -> tuple[Array, Array]:
     """Each branch's g(t), and its leaves less one, on the subtree it has when its turn comes.
 

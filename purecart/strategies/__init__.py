@@ -4,7 +4,7 @@ try:
     import hypothesis as _  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        "purecart's strategies and laws need Hypothesis: install purecart with its [hypothesis] extra"
+        "strategies and laws need Hypothesis: install purecart with its [hypothesis] extra"
     ) from error
 
 from purecart.strategies.tables import datasets, rows, schemas

@@ -20,7 +20,7 @@ def draft_of(frozen: type) -> Any:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Nodes hold no cycles, and scanning them over and over as they appear doubles their cost."""
+    """For making many values that hold no cycles: rescanning them would double their cost."""
     was_running = gc.isenabled()
     gc.disable()
     try:

@@ -1,5 +1,6 @@
 """The groups of jobs. Each yields (name, purecart's seconds, {peer: seconds})."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -132,6 +133,7 @@ def predict():
 
 
 def python(*arguments):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     return seconds(
         lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
     )
@@ -231,22 +233,25 @@ def transforms():
 
 
 SCALE = """
-import resource, sys, time, numpy as np, purecart as pc
+import sys, time, numpy as np, purecart as pc
 rows, depth, classes, levels = map(int, sys.argv[1:])
 random = np.random.default_rng(0)
 X = random.random((rows, 20))
-y = ((X[:, 0] + X[:, 1] * X[:, 2] + X[:, 3] / 4 + random.random(rows) / 2) * classes / 2.75).astype(int)
+signal = X[:, 0] + X[:, 1] * X[:, 2] + X[:, 3] / 4 + random.random(rows) / 2
+y = (signal * classes / 2.75).astype(int)
 if levels:
     X[:, 3] = (X[:, 3] * levels).astype(int)
-before, start = resource.getrusage(0).ru_maxrss, time.perf_counter()
+def peak():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+before, start = peak(), time.perf_counter()
 data = pc.dataset(X, y, task="classification", categorical=["x3"] if levels else [])
 tree = pc.cart(data, max_depth=depth or None)
-print(time.perf_counter() - start, (resource.getrusage(0).ru_maxrss - before) * 1024, X.nbytes)
+print(time.perf_counter() - start, peak() - before, X.nbytes)
 """
 
 
 def scale():
-    """(name, seconds, bytes at the peak beyond the input, the input's bytes), each in a new process."""
+    """(name, seconds, bytes at the peak beyond the input, the input's bytes), in new processes."""
     cases = {
         f"{rows:,} × 20, depth 12": (rows, 12, 2, 0) for rows in (100_000, 1_000_000, 10_000_000)
     }

@@ -1,0 +1,69 @@
+"""Writes the API reference and the README's picture: python -m tests.generated_docs"""
+
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+from toolz import groupby
+
+import purecart as pc
+
+SECTIONS = {
+    "tree": "Trees",
+    "data": "Data",
+    "growing": "Growing",
+    "pruning": "Pruning",
+    "selection": "Choosing α",
+    "editing": "Editing",
+    "prediction": "Predicting",
+    "analysis": "Questions",
+    "display": "Showing",
+    "export": "Exporting",
+    "stage": "Stages",
+}
+PREFACE = """\
+# API reference
+
+Drawn from the docstrings by `python -m tests.generated_docs`. `help()` also shows each name's
+types and an example.
+
+A function whose signature has one parameter before the `/` returns a stage when it is called
+without that subject; `gini`, `entropy`, `pool` and `as_leaf` are plain. `pipe` and `compose_left`
+are toolz's own, with types. A `Node` is a `Leaf` or a `Branch`, and an `Address` is a tuple of
+child positions, `()` for the root.
+"""
+
+
+def entry(name, value):
+    signature = inspect.signature(value)
+    parameters = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+    call = str(inspect.Signature(parameters)).replace("=NOTHING", "=…")
+    prose = inspect.cleandoc(value.__doc__).split(">>>")[0].strip()
+    return f"### `{name}`\n\n`{name}{call}`\n\n{prose}\n"
+
+
+def layer_of(name):
+    return f"{getattr(getattr(pc, name), '__module__', '')}.".split(".")[1]
+
+
+def api():
+    layers = groupby(layer_of, pc.__all__)
+    sections = [(title, pc, layers[layer]) for layer, title in SECTIONS.items()]
+    for name in ("datasets", "strategies", "laws", "sklearn"):
+        module = import_module(f"purecart.{name}")
+        sections.append((f"`purecart.{name}`", module, module.__all__))
+    parts = [PREFACE]
+    for title, module, names in sections:
+        parts += [f"## {title}\n", *(entry(name, getattr(module, name)) for name in names)]
+    return "\n".join(parts)
+
+
+def picture():
+    return pc.to_svg(pc.prune_to(pc.cart(pc.datasets.car()), leaves=6)) + "\n"
+
+
+MAKERS = {"api.md": api, "car.svg": picture}
+
+if __name__ == "__main__":
+    for name, make in MAKERS.items():
+        (Path(__file__).parent.parent / "docs" / name).write_text(make(), "utf-8")

@@ -67,6 +67,7 @@ def test_counting_and_small_blocks_pick_the_plain_splitters_tests(
     monkeypatch.setattr(search, "SMALL_BLOCK", 0)
     monkeypatch.setattr(cuts, "SMALL_BLOCK", 0)
     monkeypatch.setattr(search, "BLOCK", 64)
+    monkeypatch.setattr(search, "CELLS_PER_ROW", 2)
     weights = np.random.default_rng(0).choice([0, 0.1, 1, 3], 70) if weighted else None
     data = pc.dataset(*messy(70, seed=classes, classes=classes), weights=weights)
     tree = pc.cart(data, criterion=criterion, min_samples_leaf=1 + weighted)

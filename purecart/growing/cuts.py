@@ -144,7 +144,8 @@ def _by_counting(tally: Tally, block: Block, rules: SearchRules) -> Candidates:
     shape = len(block.codes), len(tally.batch) * block.n_codes
     table = Sums(flat.weight.reshape(shape), flat.channels.reshape(-1, *shape))
     rows = table.weight if flat_rows is flat.weight else flat_rows.reshape(shape)
-    nodes, codes = np.divmod(np.arange(len(tally.batch) * block.n_codes), block.n_codes)
+    nodes = np.arange(len(tally.batch)).repeat(block.n_codes)
+    codes = np.arange(len(nodes)) - nodes * block.n_codes
     runs, alike = Runs(np.full(len(tally.batch), block.n_codes)), block.absent is None
     if block.absent is not None:
         for sums in (rows, *table):

@@ -15,8 +15,11 @@ from purecart.growing.tally import Tally
 from purecart.prediction.switchboard import Cells
 from purecart.workers import BLOCK, Workers
 
-CELLS_PER_ROW = 2.0
-"""Counting beats sorting while a table has fewer entries than this for each row."""
+CELLS_PER_ROW = 0.3
+"""Counting beats sorting while a table has fewer cells than this for each row.
+
+Each dozen channels doubles a cell's cost. An unordered column's empty cells cost a tenth as much.
+"""
 
 
 class Lane(NamedTuple):
@@ -134,12 +137,11 @@ class Searcher:
         rows, n_nodes = len(tally.batch.rows), len(tally.batch)
         jobs: list[Job] = []
         for lane in self._lanes:
+            most = CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 12))
             if lane.is_unordered:
-                most = 2 * CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 4))
+                most *= 10
             elif rows * len(lane.columns) < SMALL_BLOCK:
                 most = 0
-            else:
-                most = CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 4))
             few = int(lane.n_codes.searchsorted(most, side="right"))
             for start, stop, counted in ((0, few, True), (few, len(lane.columns), False)):
                 if start == stop:

@@ -11,6 +11,7 @@ from purecart.data.summary import Visits
 from purecart.data.tables import matrix_for, named_columns
 from purecart.prediction.switchboard import UNKNOWN, Cells, Switchboard, wire
 from purecart.tree.criteria import ratio
+from purecart.tree.layout import Layout
 from purecart.tree.nodes import Address, Branch
 from purecart.tree.schema import Schema
 from purecart.tree.tests import deciders
@@ -51,25 +52,33 @@ def switchboard(tree: Tree) -> Switchboard:
 def leaves_of(tree: Tree, cells: Cells, threads: int | None = None) -> Array:
     """The number of the one leaf that each row reaches."""
     layout, board = tree.layout, switchboard(tree)
-    is_branch = layout.arity > 0
-    # A leaf leads to itself, so finished rows need only be swept out now and then.
-    first = np.where(is_branch, layout.first, np.arange(len(layout)))
-    leaves = np.empty(cells.n_rows, np.intp)
+    is_branch, first = layout.cached(leaves_of, lambda: _onward(layout))
+    leaves, depth = np.empty(cells.n_rows, np.intp), tree.depth
+    step, by_offset = cells.row_step, cells.by_offset()
 
     def descend(start: int) -> None:
         rows = np.arange(start, min(start + ROWS_IN_BLOCK, cells.n_rows))
-        nodes = np.zeros(len(rows), np.intp)
+        offsets, nodes = rows * step, np.zeros(len(rows), np.intp)
         while len(rows):
-            for _ in range(min(STEPS_BETWEEN_SWEEPS, tree.depth)):
-                nodes = first.take(nodes) + board.settle(board.answers(cells, nodes, rows), nodes)
+            for _ in range(min(STEPS_BETWEEN_SWEEPS, depth)):
+                answers = board.settle(board.answers(by_offset, nodes, offsets), nodes)
+                nodes = first.take(nodes)
+                nodes += answers
             going = is_branch.take(nodes).nonzero()[0]
             if len(going) < len(rows):
                 leaves[rows] = nodes
                 rows, nodes = rows.take(going), nodes.take(going)
+                offsets = rows * step
 
     with Workers(threads) as workers:
-        workers.map(descend, range(0, cells.n_rows, ROWS_IN_BLOCK), cells.n_rows * tree.depth)
+        workers.map(descend, range(0, cells.n_rows, ROWS_IN_BLOCK), cells.n_rows * depth)
     return leaves
+
+
+def _onward(layout: Layout) -> tuple[Array, Array]:
+    """A leaf leads to itself, so that finished rows need only be swept out now and then."""
+    is_branch = layout.arity > 0
+    return is_branch, np.where(is_branch, layout.first, np.arange(len(layout)))
 
 
 def known_weights(visits: Visits, answers: Array, arity: Array) -> Array:

@@ -1,6 +1,7 @@
 """Many tests as arrays: the one definition of where a row goes."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -19,13 +20,22 @@ class Cells:
 
     def __init__(self, matrix: Array) -> None:
         self.n_rows = matrix.shape[1]
-        self._by_row = not matrix.flags.c_contiguous
-        self._step = matrix.shape[0] if self._by_row else self.n_rows
-        self._flat: Array = (matrix.T if self._by_row else matrix).ravel()
+        is_by_row = not matrix.flags.c_contiguous
+        self._flat: Array = (matrix.T if is_by_row else matrix).ravel()
+        self.row_step, self._feature_step = (len(matrix), 1) if is_by_row else (1, self.n_rows)
 
     def read(self, features: Array, rows: Array) -> Array:
-        at: Array = rows * self._step + features if self._by_row else features * self._step + rows
-        return self._flat.take(at)
+        """Overwrites `features`."""
+        if self._feature_step != 1:
+            features *= self._feature_step
+        features += rows if self.row_step == 1 else rows * self.row_step
+        return self._flat.take(features)
+
+    def by_offset(self) -> "Cells":
+        """The same cells, for rows that were multiplied by `row_step` once and for all."""
+        cells = copy(self)
+        cells.row_step = 1
+        return cells
 
 
 @define(eq=False, slots=False)

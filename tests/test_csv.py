@@ -185,3 +185,8 @@ def test_a_doubtful_file_gets_a_message_that_names_the_cause(read, text, options
 def test_the_target_must_be_named(read):
     with pytest.raises(TypeError, match="target="):
         read(CLEAN, target=None)
+
+
+def test_spellings_that_look_alike_are_one_level(read):
+    cells = ["d'é x", "d'é x", "d’é x", "d'e\u0301\u00a0x"]
+    assert read("x,y\n" + "".join(f"{cell},a\n" for cell in cells)).schema["x"].levels == ("d'é x",)

@@ -1,6 +1,7 @@
 """Deciding what a column of text holds: numbers, dates or levels."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NoReturn
@@ -25,6 +26,7 @@ PLACEHOLDER = re.compile(
     r"\W*|#.*|n\.?/?a\.?|n\.?d\.?|null|nil|none|unknown|missing|error|tbd|x", re.IGNORECASE
 )
 FEW_NUMBERS = 10
+LOOK_ALIKES = str.maketrans("\u00a0’", " '")
 TRUTH = {"true": True, "false": False}
 
 
@@ -57,6 +59,8 @@ class CellReader:
             values = self._parse(name, known, held or self._guess(known, counts))
         else:
             return read_column(name, np.full(len(cells), np.nan))
+        if held is None and isinstance(values[known[0]], str):
+            values = _one_spelling(known, counts)
         parsed = list(map(values.get, texts))
         if held == "levels" or isinstance(values[known[0]], str | bool):
             return from_codes(name, codes, parsed)
@@ -168,3 +172,13 @@ class CellReader:
         cells: Sequence[str] = self.grid.columns[name]
         line = self.grid.lines[list(map(str.strip, cells)).index(text)]
         return f"line {line}: column {name!r} has {text!r}"
+
+
+def _one_spelling(known: list[str], counts: dict[str, int]) -> dict[str, str]:
+    """Levels that look the same on a screen become the commonest of their spellings."""
+    looks = {
+        t: t if t.isascii() else unicodedata.normalize("NFC", t).translate(LOOK_ALIKES)
+        for t in known
+    }
+    commonest = {looks[text]: text for text in sorted(known, key=counts.__getitem__)}
+    return {text: commonest[look] for text, look in looks.items()}

@@ -9,7 +9,7 @@ from purecart.display.outline import spread_name, spread_text, title
 from purecart.display.picture import CARD_HEIGHT, GAP, ROW_HEIGHT, Card, Deck, legend, tidy
 from purecart.display.svg import card_svg
 from purecart.display.text import cost_name, to_text
-from purecart.display.wording import figure, prediction
+from purecart.display.wording import condition_text, figure, prediction
 from purecart.pruning.path import Path, pruning_path
 from purecart.pruning.reasons import explain
 from purecart.selection.selection import Selection
@@ -70,6 +70,9 @@ def _nodes(
             f"As a leaf it predicts {prediction(node.value, tree.schema)}. "
             f"Weight {figure(node.stats.weight)}; "
             f"{spread_name(tree.schema)}: {spread_text(node.stats, tree.schema)}."
+        )
+        facts += (
+            f"\nRows come here when {condition_text(deck.edge(index)[1], 100)}." if index else ""
         )
         why = (
             to_text(explain(schedule, index))

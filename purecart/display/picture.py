@@ -23,7 +23,7 @@ from purecart.tree.tree import Tree
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
 INK, SOFT, LINE, OTHERS = "#1f2328", "#59636e", "#9aa4af", "#b6bcc3"
 FONT_SIZE, LINE_HEIGHT, CARD_HEIGHT, ROW_HEIGHT, GAP, MARGIN = 12, 14, 50, 122, 12, 16
-LONGEST_LABEL, WRAP_AT = 32, 18
+LONGEST_LABEL, LONGEST_CUT, WRAP_AT = 32, 16, 18
 
 
 class Box(NamedTuple):
@@ -176,22 +176,29 @@ class Deck:
             )
         return Card(shapes, max([size, *map(text_width, label)]), len(label) * LINE_HEIGHT + 4)
 
+    def edge(self, index: int) -> tuple[Any, Condition]:
+        """The test above a node, and the side of it that leads there."""
+        layout = self.tree.layout
+        parent = int(layout.parent[index])
+        branch: Any = layout.nodes[parent]
+        if parent not in self._sides:
+            self._sides[parent] = sides(branch.test, self.tree.schema)
+        return branch.test, self._sides[parent][index - layout.first[parent]]
+
     def edge_label(self, index: int) -> list[str]:
         """What leads to a node, in three short lines or fewer."""
         if not index:
             return []
-        layout = self.tree.layout
-        parent = int(layout.parent[index])
-        test = layout.nodes[parent].test  # type: ignore[union-attr]
-        if parent not in self._sides:
-            self._sides[parent] = sides(test, self.tree.schema)
-        side = self._sides[parent][index - layout.first[parent]]
+        test, side = self.edge(index)
         if not side.has_values:
             return ["missing"]
         tail = ["or missing" + "*" * bool(test.surrogates)] * side.missing
         if isinstance(side, Among):
             return [*_wrapped(levels_of(side), 3 - len(tail)), *tail]
-        return [comparison(side).replace("<=", "≤").removeprefix("is "), *tail]
+        words = comparison(side).replace("<=", "≤").removeprefix("is ")
+        if side.feature.kind == "number" and len(words) > LONGEST_CUT:
+            words = f"{words[0]} ~{test.cut:.7g}"
+        return [words, *tail]
 
 
 def legend(tree: Tree) -> Card:

@@ -126,7 +126,7 @@ def _draw_curve(ax: Any, subject: Path | Selection) -> Any:
             best.n_leaves, subject.errors[best.index], "D", color=COLOURS[5], zorder=5, label=label
         )
         ax.set_ylabel("held-out error")
-        ax.legend(frameon=False)
+        ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
     ax.set(xlabel="leaves", xscale="log")
     ax.set_xticks(
         ticks := [m * 10**e for e in range(9) for m in (1, 2, 5) if m * 10**e <= sizes[0]],

@@ -22,7 +22,8 @@ class Cells:
         self.n_rows = matrix.shape[1]
         is_by_row = not matrix.flags.c_contiguous
         self._flat: Array = (matrix.T if is_by_row else matrix).ravel()
-        self.row_step, self._feature_step = (len(matrix), 1) if is_by_row else (1, self.n_rows)
+        self.row_step = len(matrix) if is_by_row else 1
+        self._feature_step: int = 1 if is_by_row else self.n_rows
 
     def read(self, features: Array, rows: Array) -> Array:
         """Overwrites `features`."""

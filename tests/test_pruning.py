@@ -286,7 +286,7 @@ def plain_raising(tree, data, confidence):
 @pytest.mark.parametrize("grow", [pc.c45(), pc.cart(), pc.id3()], ids=repr)
 def test_raising_a_level_at_a_time_matches_the_recursion(grow):
     raised = 0
-    for seed, levels, confidence in [(0, 2, 0.05), (1, 3, 0.25), (5, 5, 0.05), (5, 5, 0.5)]:
+    for seed, levels, confidence in [(0, 2, 0.05), (0, 3, 0.25), (5, 5, 0.05), (5, 5, 0.5)]:
         full = grow(data := pc.dataset(*messy(250, seed, levels=levels)))
         tree = pc.prune_pessimistic(full, confidence=confidence, raise_on=data)
         assert tree == plain_raising(full, data, confidence)

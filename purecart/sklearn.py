@@ -22,6 +22,7 @@ except ImportError as error:
 
 import purecart as pc
 from purecart.arrays import Array
+from purecart.data.tables import named_columns
 from purecart.stage import require_one_of
 from purecart.tree.nodes import refold
 from purecart.tree.schema import Task
@@ -50,7 +51,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         ccp_alpha: float | None = None,
         folds: int | None = None,
         rule: str = "min",
-        random_state: int = 0,
+        random_state: int | None = 0,
         threads: int | None = None,
     ) -> None:
         given = locals()
@@ -71,10 +72,16 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         }
         grow = getattr(pc, self.method)(**options)
         table = self._table(X, reset=True)
-        data = pc.dataset(table, y, weights=weights, task=task, categorical=self.categorical or ())
+        data = pc.dataset(
+            table,
+            y,
+            weights=weights,
+            task=task,
+            categorical=() if self.categorical is None else self.categorical,
+        )
         if self.folds is not None:
             self.selection_ = pc.cross_validate(
-                data, grow=grow, folds=self.folds, rule=self.rule, seed=self.random_state
+                data, grow=grow, folds=self.folds, rule=self.rule, seed=self.random_state or 0
             )
             self.tree_ = self.selection_.tree
         else:
@@ -95,6 +102,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         # Named columns are matched by name, so their order and number are free to differ.
         if reset or not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
             validate_data(self, X, reset=reset, skip_check_array=True)
+            return (
+                X
+                if reset or not hasattr(X, "columns")
+                else dict(zip(self.tree_.schema.names, named_columns(X).values(), strict=True))
+            )
         return X
 
     def _target(self, y: Any) -> Array:
@@ -157,7 +169,9 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         return pc.predict(self.tree_, table, threads=self.threads)
 
 
-def from_sklearn(model: Any, /, *, names: Sequence[str] | None = None) -> pc.Tree:
+def from_sklearn(
+    model: Any, /, *, names: Sequence[str] | None = None, target: str = "y"
+) -> pc.Tree:
     """A fitted scikit-learn tree as a Tree that predicts the same, to prune, edit or verify.
 
     scikit-learn rounds inputs to float32, so each threshold moves to the last float64 that it
@@ -195,7 +209,7 @@ def from_sklearn(model: Any, /, *, names: Sequence[str] | None = None) -> pc.Tre
     if len(set(names)) != len(names) or len(names) != source.n_features:
         raise ValueError(f"names= needs {source.n_features} different names")
     classes = model.classes_.tolist() if hasattr(model, "classes_") else []
-    schema = pc.Schema(map(pc.Feature, names), classes)
+    schema = pc.Schema(map(pc.Feature, names), classes, target)
 
     weights, values = source.weighted_n_node_samples, source.value[:, 0]
     counts = values * weights[:, None]

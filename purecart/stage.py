@@ -54,9 +54,20 @@ def staged(function: Callable[Concatenate[S_contra, P], R_co]) -> Staged[S_contr
     True
     """
 
+    first, *keywords = inspect.signature(function).parameters
+    annotation = function.__annotations__.get(first)
+    kind: Any = annotation if hasattr(annotation, "how_to_get") else object
+
     @wraps(function)
     def call(*subject: Any, **options: Any) -> Any:
+        if len(subject) > 1:
+            named = ", ".join(f"{name}=" for name in keywords[:4]) + ", …" * (len(keywords) > 4)
+            raise TypeError(
+                f"{function.__name__}() takes one {'subject' if kind is object else kind.__name__}"
+                + f" and the rest by keyword ({named})" * bool(keywords)
+            )
         if subject:
+            require_type(subject[0], kind)
             return function(*subject, **options)
         try:
             inspect.signature(function).bind_partial(None, **options)  # names a misspelling
@@ -86,6 +97,14 @@ def _snapshot(option: Any) -> Any:
     if isinstance(option, list):
         return list(option)
     return option.tolist() if hasattr(option, "tolist") else option
+
+
+def require_type(value: object, kind: Any) -> None:
+    """For the library's own types, which say in `how_to_get` what a caller may have forgotten."""
+    if not isinstance(value, kind):
+        raise TypeError(
+            f"expected a {kind.__name__}, not {type(value).__name__}; {kind.how_to_get}"
+        )
 
 
 def require_one_of(option: str, value: object, *choices: str) -> None:

@@ -88,7 +88,15 @@ def test_files_as_people_save_them(read, variant):
     assert read(SAME[variant]) == read(CLEAN)
 
 
+def test_what_one_column_shows_settles_another(read):
+    assert read('n,p,y\n1.234,"1,5",a\n987,"2,25",b\n').column("n").tolist() == [1234, 987]
+    assert read('n,p,y\n1.234,"a,b",a\n987,c,b\n').column("n").tolist() == [1.234, 987]
+
+
 def test_options(read):
+    assert read("x,y\n1,01\n2,10\n", task="regression").y.tolist() == [1, 10]
+    compact = read("x,n,y\n20200102,2020111,a\n", date_format="%Y%m%d").schema.features
+    assert [feature.kind for feature in compact] == ["date", "number"]
     clean = read(CLEAN)
     assert (
         read(CLEAN.encode("utf-16"), encoding="utf-16")
@@ -155,6 +163,12 @@ def test_what_a_column_is_taken_for(read, cells, kind):
             {},
             "'refused' among numbers",
         ),
+        ("x,y\n" + "".join(f"{n},a\n" for n in [*range(99), "05", "oops"]), {}, "'oops' among"),
+        ("x,y\n" + "1.5,a\n2.5,b\n" * 20 + "<1,a\n<2,a\n<3,a\n", {}, "'<1' among numbers"),
+        ("x,y\n15/02/65,a\n15/02/75,b\n", {}, "century"),
+        ("x,y\n2020-01-01 00:00:00.0000001,a\n2020-01-01 00:00:00.0000009,b\n", {}, "too close"),
+        ("x,y\n9007199254740992,a\n9007199254740993,b\n1.5,a\n", {}, "too close"),
+        (",y\n0,a\n1,b\n", {}, "no features"),
         ("x;y\n1,5;a\n2.5;b\n", {}, "among numbers"),
         ("x,y\n5%,a\n0.3,b\n", {}, "mixes units"),
         ('x,y\n"1,250",a\n', {}, "line 2.*decimal="),

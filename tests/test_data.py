@@ -73,7 +73,7 @@ def test_unnamed_tables():
 def test_declared_order_and_unused_levels_are_kept(column):
     data = table(column, column)
     assert (data.schema["x"], data.schema.classes) == (
-        pc.Feature("x", "ordered", "czb"),
+        pc.Feature("x", "ordered", list("czb")),
         ("c", "z", "b"),
     )
     assert data.y.tolist() == data.column("x").tolist() == ["b", "c"]
@@ -275,3 +275,77 @@ def test_an_unknown_class_counts_as_wrong():
 def test_bad_predictions_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call(pc.cart(table([1, 2], [0.5, 1.5])))
+
+
+def test_booleans_stand_for_numbers():
+    tree = pc.cart(table([0, 1], ["a", "b"]))
+    assert pc.predict(tree, {"x": [True, False]}).tolist() == ["b", "a"]
+    assert pc.predict_one(tree, {"x": True}) == "b"
+
+
+def test_labels_that_share_nothing_with_the_tree_are_refused():
+    with pytest.raises(ValueError, match="'A', 'B', but the tree has only 'a', 'b'"):
+        pc.score(pc.cart(table([0, 1], ["a", "b"])), on=table([0, 1], ["A", "B"]))
+
+
+def test_a_series_names_the_target_and_cannot_also_be_a_feature():
+    frame = pd.DataFrame({"x": [1, 2], "sold": [0, 1]})
+    assert pc.dataset(frame[["x"]], frame["sold"]).schema.target == "sold"
+    assert pc.dataset(frame, 1 - frame["sold"]).schema.names == ("x", "sold")
+    with pytest.raises(ValueError, match="'sold' is also among the features"):
+        pc.dataset(frame, frame["sold"])
+
+
+@pytest.mark.parametrize(
+    ("levels", "given"),
+    [(["FALSE", "TRUE"], [False, True]), (["01", "02"], [1, 2.0]), (["2", "4"], ["2.0", "04"])],
+)
+def test_like_finds_levels_however_they_are_spelt(levels, given):
+    model = table(levels, levels)
+    assert table(given, given, like=model) == model
+    with pytest.raises(ValueError, match="any of '007', '7'"):
+        table([7], ["a"], like=table(["007", "7"], ["a", "b"]))
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.cut([1, 5], [0, 2, 9]),
+        pd.Series(["a", "b"], dtype=pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))),
+        [pd.Timedelta(1), pd.Timedelta(500)],
+    ],
+)
+def test_less_common_columns(column):
+    tree = pc.cart(table(column, [0, 1]))
+    assert (
+        pc.predict(tree, {"x": column}).tolist()
+        == [pc.predict_one(tree, {"x": v}) for v in column]
+        == [0, 1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        (np.array([2**60, 2**60 + 1], "m8[ns]"), "too close"),
+        (np.array(["12000", "13000"], "M8[Y]"), "years 1 to 9999"),
+    ],
+)
+def test_times_that_cannot_be_kept_are_refused(column, message):
+    with pytest.raises(ValueError, match=message):
+        table(column, [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        (pc.Threshold("x", 1), "own levels"),
+        (pc.Subset("x", "red", "pink"), "own levels"),
+        (pc.Multiway("x", ["red", "green", "blue"]), "one child for each"),
+    ],
+)
+def test_a_tree_written_by_hand_is_checked_before_it_routes(test, message):
+    tree = pc.cart(data := table(["red", "green", "blue"], [0, 1, 1]))
+    with pytest.raises(ValueError, match=message):
+        pc.predict(tree.with_root(pc.Branch(test, tree.root.children, 1, tree.root.stats)), data)
+    assert pc.Threshold("x", date(2020, 1, 1)).threshold == datetime(2020, 1, 1)

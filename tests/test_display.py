@@ -49,6 +49,13 @@ def test_large_things_print_abridged(credit, credit_tree):
     assert "← chosen" in pc.to_text(selection, limit=3)
 
 
+def test_a_printed_alpha_or_cp_gives_its_own_step(credit_tree):
+    path = pc.pruning_path(credit_tree)
+    for line in pc.to_text(path).splitlines()[2:]:
+        step, alpha, cp = map(float, line.split()[:3])
+        assert path.at(alpha=alpha).index == path.at(cp=cp).index == step
+
+
 def test_a_terminal_is_not_sent_control_characters():
     tree = pc.cart(table(["\x1b[2J", "a\nb"], ["\x00", ""]))
     assert "\\x1b[2J" in str(tree)

@@ -244,7 +244,9 @@ TestEdits.settings = settings(max_examples=settings().max_examples // 2, statefu
         (lambda t, d: pc.replace(t, at=(0,), node=t), TypeError, "not Tree"),
         (lambda t, d: pc.refit(t, on=d.take([])), ValueError, "no rows"),
         (
-            lambda t, d: pc.refit(t, on=pc.dataset({"有房子": ["是"], "有工作": ["是"]}, ["?"])),
+            lambda t, d: pc.refit(
+                t, on=pc.dataset({"有房子": ["是"] * 2, "有工作": ["是"] * 2}, ["?", "同意"])
+            ),
             ValueError,
             r"class '\?'",
         ),

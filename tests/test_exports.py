@@ -185,6 +185,18 @@ def test_generated_python_takes_what_predict_one_takes():
         run_python(chain(1), [{"x": "1"}])
 
 
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+def test_the_sessions_time_zone_changes_nothing(dialect):
+    tree = pc.cart(table([datetime(2020, 1, 1, 1), datetime(2020, 1, 1, 3)], [0, 1]))
+    with connect(dialect) as database:
+        database.execute("SET TimeZone = 'Asia/Tokyo'")
+        times = (
+            "VALUES (TIMESTAMPTZ '2020-01-01 10:00:00+09'), (TIMESTAMPTZ '2020-01-01 12:00:00+09')"
+        )
+        query = f"SELECT {pc.to_sql(tree, dialect=dialect)} FROM ({times}) AS t (x)"
+        assert database.execute(query).fetchall() == [(0,), (1,)]
+
+
 def test_sql_refuses_what_it_cannot_say(loan_tree):
     with pytest.raises(ValueError, match="dialect must be"):
         pc.to_sql(loan_tree, dialect="oracle")

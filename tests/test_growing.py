@@ -287,3 +287,19 @@ def test_bad_options_are_named(loan, grow, error, message):
 def test_some_methods_need_classes(grow):
     with pytest.raises(ValueError, match="regression"):
         grow(table([1, 2], [0.5, 1.5]))
+
+
+@pytest.mark.parametrize("grow", [pc.cart(), pc.cart(missing="surrogate")], ids=repr)
+def test_a_node_with_no_split_reads_no_column(grow):
+    data = pc.dataset({"c": list("aabc"), "v": [-100.0] * 4}, [0.0, 1.0, 10.0, 11.0])
+    assert grow(data).n_leaves == 3
+
+
+def test_surrogates_do_not_chase_a_row_that_no_cut_can_reach():
+    assert pc.cart(table([*range(50), None], [0] * 50 + [1]), missing="surrogate").n_leaves == 1
+
+
+def test_a_class_with_no_rows_needs_no_prior_and_still_counts_as_an_error():
+    data = table([1, 2, 3], list("abc"))
+    tree = pc.cart(data.take([0, 1]), priors={"a": 1, "b": 2})
+    assert pc.validate(tree, on=data.take([2])).errors == (1, 1)

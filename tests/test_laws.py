@@ -84,6 +84,7 @@ WRONG = {
     "unweighted impurity": (recurrence(rightly, per_unit_weight), 3),
     "another cost": (recurrence(rightly, lambda tree: "error"), 3),
     "scikit-learn's units": (lambda tree, alpha: pc.prune(tree, ccp_alpha=alpha), 3),
+    "too much room for rounding": (lambda tree, alpha: pc.prune(tree, alpha=alpha * 1.0001), 3),
     "no pruning at zero": (lambda tree, alpha: pc.prune(tree, alpha=alpha) if alpha else tree, 3),
     "never the root": (
         lambda tree, alpha: max(
@@ -140,6 +141,22 @@ def test_right_pruners_pass():
 def test_check_pruner_names_the_broken_law(law, transform):
     with pytest.raises(AssertionError, match=f"^{law} is broken"):
         laws.check_pruner(transform)
+
+
+def test_a_pruner_that_crashes_gets_a_small_tree_too():
+    with pytest.raises(ZeroDivisionError, match="on this tree") as caught:
+        laws.check_pruner(lambda tree: pc.truncate(tree, depth=99 // (tree.depth < 1)))
+    assert caught.value.tree.n_leaves == 2
+    with pytest.raises(TypeError, match="takes a strategy"):
+        laws.check_pruner(pc.merge_leaves, trees=[])
+
+
+def test_a_large_offset_hides_no_wrong_value():
+    tree = pc.cart(table([1, 2], [1e9, 1e9 + 1]))
+    wrong = tree.with_root(pc.Leaf(1e9, tree.root.stats))
+    for law in (laws.well_formed, lambda _: laws.only_prunes(lambda _: wrong, tree)):
+        with pytest.raises(AssertionError, match="is broken"):
+            law(wrong)
 
 
 def test_each_law_of_pruning_can_fail(credit_tree):

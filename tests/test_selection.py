@@ -122,3 +122,10 @@ def test_a_dask_cluster_gives_the_same_selection():
 def test_bad_options_are_named(loan, options, message):
     with pytest.raises(ValueError, match=message):
         pc.cross_validate(loan, **options)
+
+
+def test_huge_targets_choose_the_same_step():
+    columns, y = messy(80, seed=0, classes=0)
+    small, huge = (pc.cross_validate(pc.dataset(columns, y * k), rule="1se") for k in (1, 2.0**300))
+    assert huge.best.index == small.best.index
+    assert np.divide(huge.std_errors, 2.0**600) == pytest.approx(small.std_errors)

@@ -90,6 +90,25 @@ def test_a_wrong_keyword_fails_at_once(call, message):
         call()
 
 
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda tree, data: pc.score(tree, data), r"one Tree and the rest by keyword \(on="),
+        (lambda tree, data: pc.to_svg(pc.validate(tree, on=data)), r"not Selection.*\.tree"),
+        (lambda tree, data: pc.to_svg(tree, cut=[(1,)]), "leaf already"),
+        (lambda tree, data: pc.rows_at(tree, at=(), on={}), "expected a Dataset"),
+        (lambda tree, data: pc.fit(data, grow="c45"), r"such as c45\(\)"),
+        (lambda tree, data: pc.cart(data, priors="balanced"), "class: share"),
+        (lambda tree, data: pc.prune(tree, alpha="2"), "must be a number"),
+        (lambda tree, data: pc.from_json("tree.json"), "contents"),
+        (lambda tree, data: pc.dataset({"x": [1]}, "x"), "target="),
+    ],
+)
+def test_common_slips_name_their_remedy(loan_tree, loan, call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(loan_tree, loan)
+
+
 def test_values_are_frozen_and_can_be_matched(loan_tree):
     match loan_tree.root:
         case pc.Branch(pc.Subset(feature, left), (_, pc.Leaf(value, pc.ClassStats(weight)))):

@@ -38,6 +38,8 @@ def test_frames_with_strings_go_through_pipelines_and_searches(credit):
     assert model.predict(frame.iloc[:, ::-1]).tolist() == pc.predict(model.tree_, credit).tolist()
     assert frame.columns[model.feature_importances_.argmax()] == "checking_status"
     assert TreeClassifier(method="c45").fit(frame, credit.y).tree_ == pc.c45(credit)
+    with pytest.warns(UserWarning, match="feature names"):
+        assert TreeClassifier().fit([[1], [2]], [0, 1]).predict(pd.DataFrame({"a": [2]})) == 1
     with pytest.raises(ValueError, match="not both"):
         TreeClassifier(folds=3, ccp_alpha=0.1).fit(frame, credit.y)
 

@@ -10,7 +10,7 @@ import purecart as pc
 from purecart.cli.files import check_outputs, csv_text, write_whole
 from purecart.data.csv_cells import CellReader
 from purecart.data.csv_grid import read_grid
-from purecart.data.tables import holds, require_columns
+from purecart.data.tables import holds, read_as, require_columns
 from purecart.display.wording import counted, shown, table
 
 
@@ -85,7 +85,10 @@ def apply_saved_tree(options: Namespace) -> None:
     )
     require_columns(grid.columns, tree.layout.features)
     cells = CellReader(grid, frozenset(options.missing), options.decimal, options.date_format)
-    columns = {name: cells.read(name, holds(schema[name])) for name in tree.layout.features}
+    columns = {
+        name: read_as(schema[name], cells.read(name, holds(schema[name])), spell=True)
+        for name in tree.layout.features
+    }
     predicted = pc.predict(tree, columns or {"": grid.lines}).tolist()
     header = [*grid.columns, f"predicted {schema.target}"]
     text = csv_text([header, *zip(*grid.columns.values(), predicted, strict=True)], grid.delimiter)

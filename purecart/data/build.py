@@ -51,7 +51,7 @@ def dataset(
     table = named_columns(X, names, model.names if model and y is not None else None)
     if y is None and target is None and model:
         target = model.target
-    if (y is None) == (target is None):
+    if (y is None) == (target is None) or isinstance(y, str):
         raise TypeError("give either y, or the name of the target column as target=")
     target = None if target is None else str(target)
     drop, categorical = as_names(drop), as_names(categorical)
@@ -61,6 +61,8 @@ def dataset(
     weights = table[weights] if isinstance(weights, str) else weights
     kept = [name for name in table if name not in set_aside and name not in drop]
 
+    if target is None and isinstance(own_name := getattr(y, "name", None), str) and own_name:
+        target = own_name
     if model:
         shared = set(kept)
         columns = [
@@ -75,6 +77,11 @@ def dataset(
     for column in columns:
         _limit(f"column {column.feature.name!r}", len(column.feature.levels), MOST_LEVELS, "levels")
     outcome = _read_target(target or (model.target if model else "y"), y, task, model, categorical)
+    for column in columns:
+        if column.feature.name == target and _is_same(column, outcome):
+            raise ValueError(
+                f"the target {target!r} is also among the features; give target= for y"
+            )
     weights = None if weights is None else _read_weights(weights)
     lengths = {column.feature.name: column.values for column in columns}
     lengths |= {"the target": outcome.values} | ({} if weights is None else {"weights": weights})
@@ -105,6 +112,12 @@ def as_names(names: Any) -> Any:
         if isinstance(names, Mapping)
         else list(map(str, names))
     )
+
+
+def _is_same(column: Column, target: Column) -> bool:
+    as_target = read_column("", column, as_category=target.feature.has_levels)
+    is_alike = as_target.feature.levels == target.feature.levels
+    return is_alike and np.array_equal(as_target.values, target.values, equal_nan=True)
 
 
 def _read(name: str, raw: Any, categorical: Categorical) -> Column:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 
 from purecart.arrays import Array
-from purecart.tree.schema import Feature, Kind, Value, microseconds
+from purecart.tree.schema import FIRST_MOMENT, LAST_MOMENT, Feature, Kind, Value, microseconds
 
 EXACT_INTEGERS = 2**53
 
@@ -45,7 +45,10 @@ def read_column(name: str, raw: Any, *, as_category: bool = False) -> Column:
     if raw.dtype.kind == "M":
         return _from_times(name, raw, as_category)
     if raw.dtype.kind == "m":
-        raw = raw / np.timedelta64(1, "s")
+        exact, raw = raw, raw / np.timedelta64(1, "s")
+        if (np.abs(raw) > 1e6).any():
+            known = ~np.isnan(raw)
+            _refuse_merging(name, exact[known], raw[known], "round it to microseconds")
     if as_category or raw.dtype.kind == "b":
         return _categorised(name, raw)
     whole = raw.dtype.kind != "f"
@@ -94,7 +97,10 @@ def as_number(value: Any) -> Any:
     if isinstance(value, np.datetime64):
         return int(_whole_microseconds(np.array([value]))[0])
     if isinstance(value, timedelta | np.timedelta64):
-        return float(np.timedelta64(value) / np.timedelta64(1, "s"))
+        return float(
+            value
+            / (timedelta(seconds=1) if isinstance(value, timedelta) else np.timedelta64(1, "s"))
+        )
     return microseconds(value) if isinstance(value, date) else value
 
 
@@ -132,9 +138,13 @@ def _one_family(name: str, values: Sequence[Any]) -> str:
 
 def _from_times(name: str, times: Array, as_category: bool) -> Column:
     if as_category:
-        return _categorised(name, times.astype("M8[us]"))
+        raise TypeError(
+            f"column {name!r} holds dates, which split in order; for levels, make them text"
+        )
     known = ~np.isnat(times)
     counts = _whole_microseconds(times[known])
+    if ((counts < FIRST_MOMENT) | (counts > LAST_MOMENT)).any():
+        raise ValueError(f"column {name!r} holds dates outside the years 1 to 9999")
     if (counts.view("M8[us]") != times[known]).any():
         _refuse_merging(name, times[known], counts, "round it to microseconds")
     values = np.full(len(times), np.nan)

@@ -10,11 +10,12 @@ import numpy as np
 from attrs import define
 
 from purecart.data.columns import Column, factorise, from_codes, read_column
-from purecart.data.csv_dates import SHAPE, forms_fitting, parse_date
+from purecart.data.csv_dates import SHAPE, doubt_about, forms_fitting, parse_date
 from purecart.data.csv_grid import Grid
 from purecart.data.csv_numbers import (
     SPELLINGS,
     SYMBOLS,
+    fits_mark,
     is_code,
     is_number,
     marks_fitting,
@@ -40,8 +41,9 @@ class CellReader:
     def read(self, name: str, held: str | None) -> Column:
         """A column of the family `held`; of `"levels"` of any family; or of what it seems to be."""
         cells = self.grid.columns[name]
+        held = "dates" if held is None and self._has_given_format(cells) else held
         plain = plain_numbers(name, cells, self.missing) if held in (None, "numbers") else None
-        if plain and not (self._may_use_commas and self._mark_for(name) == ","):
+        if plain and (plain.whole or not self._has_thousands_points(name)):
             return plain
         codes, distinct = factorise(cells)
         texts = [text.strip() for text in distinct]
@@ -69,15 +71,21 @@ class CellReader:
 
     def _guess(self, known: list[str], counts: dict[str, int]) -> str:
         dates = sum(bool(SHAPE.fullmatch(text)) for text in known)
-        if 2 * dates > len(known) or (self.date_format and parse_date(known[0], self.date_format)):
+        if 2 * dates > len(known):
             return "dates"
         numbers = [text for text in known if is_number(text) and not text.isalpha()]
         words = [text for text in known if not is_number(text)]
-        if not numbers or any(map(is_code, numbers)):
-            return "text"
-        number_rows, word_rows = (sum(map(counts.__getitem__, each)) for each in (numbers, words))
+        codes = [text for text in numbers if is_code(text)]
+        number_rows, word_rows, code_rows = (
+            sum(map(counts.__getitem__, each)) for each in (numbers, words, codes)
+        )
+        are_codes = codes and (20 * code_rows >= number_rows or len(set(map(len, numbers))) == 1)
         real_words = [word for word in words if not PLACEHOLDER.fullmatch(word)]
-        if len(real_words) > len(numbers) and 10 * word_rows > number_rows:
+        if (
+            not numbers
+            or are_codes
+            or (len(real_words) > len(numbers) and 2 * word_rows > number_rows)
+        ):
             return "text"
         # A scale such as 2, 3, 4, 5more: a few whole numbers and a word, all of them common.
         is_scale = len(numbers) <= FEW_NUMBERS and all(map(str.isdigit, numbers))
@@ -92,6 +100,8 @@ class CellReader:
         if held == "dates":
             form = self._form_for(name, known)
             values: dict[str, Any] = {text: parse_date(text, form) for text in known}
+            if doubt := doubt_about(values, form if form != self.date_format else ""):
+                raise ValueError(f"{self._place(name, doubt[0])}, {doubt[1]}")
         elif held == "booleans":
             values = {text: TRUTH.get(text.lower()) for text in known}
         else:
@@ -144,9 +154,18 @@ class CellReader:
         fitting = (marks_fitting(cells, self.missing) for cells in self.grid.columns.values())
         return {min(marks) for marks in fitting if len(marks) == 1}
 
-    @property
-    def _may_use_commas(self) -> bool:
-        return self.decimal == "," or self.grid.delimiter != ","
+    def _has_thousands_points(self, name: str) -> bool:
+        return fits_mark(self.grid.columns[name], ",", self.missing) and self._mark_for(name) == ","
+
+    def _has_given_format(self, cells: Sequence[str]) -> bool:
+        form = self.date_format
+        first = form and next(
+            (text for text in map(str.strip, cells) if text not in self.missing), ""
+        )
+        moment = parse_date(first, form) if first and form else None
+        return bool(
+            form and first and moment and (not first.isdigit() or moment.strftime(form) == first)
+        )
 
     def _form_for(self, name: str, known: list[str]) -> str:
         if self.date_format and parse_date(known[0], self.date_format):

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Literal
 
 from purecart.data.build import Categorical, Like, as_names, dataset, schema_of
+from purecart.data.columns import family
 from purecart.data.csv_cells import CellReader
 from purecart.data.csv_grid import read_grid
 from purecart.data.dataset import Dataset
@@ -58,11 +59,9 @@ def read_csv(
         [*categorical, *[target] * (task == "classification")], "levels"
     )
     if isinstance(categorical, Mapping):
-        held |= {
-            name: "text"
-            for name, levels in categorical.items()
-            if all(isinstance(v, str) for v in levels)
-        }
+        held |= {name: family(next(iter(levels), "")) for name, levels in categorical.items()}
+    if task == "regression":
+        held[target] = "numbers"
     wanted = [name for name in grid.columns if name not in drop]
     if model:
         held = {feature.name: holds(feature) for feature in model.features}

@@ -107,20 +107,13 @@ def _plausibility(
 def _header_position(rows: list[list[str]], expected: Collection[str]) -> int:
     """Titles and notes above a table fill fewer cells than its header, or lack its names."""
 
-    def merit(position: int) -> tuple[bool, bool, bool]:
-        filled = sum(map(bool, map(str.strip, rows[position])))
-        return (
-            filled > 1 or width == 1,
-            _names_among(rows[position], expected) > 0,
-            len(rows[position]) == width,
-        )
-
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    named = next(
-        (i for i in range(len(rows)) if merit(i)[:2] == (True, True) and len(rows[i]) >= width - 1),
-        None,
-    )
-    return max(range(len(rows)), key=merit) if named is None else named
+
+    def merit(row: list[str]) -> tuple[bool, bool, bool]:
+        is_named = _names_among(row, expected) > 0 and len(row) >= width - 1
+        return is_named, sum(map(bool, map(str.strip, row))) > 1, is_named or len(row) == width
+
+    return rows.index(max(rows, key=merit))
 
 
 def _names_among(row: list[str], expected: Collection[str]) -> int:

@@ -41,7 +41,7 @@ def plain_numbers(name: str, cells: Sequence[str], missing: frozenset[str]) -> C
         return None
     text = "\n" + "\n".join(cells) + "\n"
     whole = not any(mark in text for mark in ".eEiI")
-    if "_" in text or (whole and (np.abs(values) >= EXACT_INTEGERS).any()) or CODE.search(text):
+    if "_" in text or (np.abs(values) >= EXACT_INTEGERS).any() or CODE.search(text):
         return None
     return Column(Feature(name), values, whole)
 
@@ -67,10 +67,12 @@ def parse_number(text: str, decimal: str) -> Any:
     return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
 
 
+def fits_mark(cells: Sequence[str], mark: str, missing: frozenset[str]) -> bool:
+    """Whether every known cell is a number, if this is the decimal mark."""
+    return all(
+        SPELLINGS[mark].fullmatch(text) for text in map(str.strip, cells) if text not in missing
+    )
+
+
 def marks_fitting(cells: Sequence[str], missing: frozenset[str]) -> set[str]:
-    """The decimal marks under which every known cell is a number."""
-    return {
-        mark
-        for mark, spelling in SPELLINGS.items()
-        if all(spelling.fullmatch(text) for text in map(str.strip, cells) if text not in missing)
-    }
+    return {mark for mark in SPELLINGS if fits_mark(cells, mark, missing)}

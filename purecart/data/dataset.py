@@ -1,6 +1,6 @@
 """The immutable table that growers and scorers read."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -9,6 +9,7 @@ from purecart.arrays import Array, read_only
 from purecart.data.columns import Column
 from purecart.data.ranks import Ranks, rank
 from purecart.data.tables import decoded, read_as
+from purecart.stage import require_type
 from purecart.tree.schema import Schema, Value, some
 from purecart.workers import Workers
 
@@ -30,6 +31,8 @@ class Dataset:
     population: tuple[float, ...] | None = None
     """Class totals that priors refer to, when these rows are a fold of something larger."""
     _ranks: list[Ranks] = field(factory=list, init=False)
+
+    how_to_get: ClassVar = "make one with dataset(X, y) or read_csv"
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -96,6 +99,11 @@ class Dataset:
         if schema.classes == self.schema.classes:
             return self.targets
         codes = read_as(schema.outcome, Column(self.schema.outcome, self.targets)).values
+        if set(schema.classes).isdisjoint(self.schema.classes):
+            raise ValueError(
+                f"the data has the classes {some(self.schema.classes)}, "
+                f"but the tree has only {some(schema.classes)}"
+            )
         return np.where(codes < len(schema.classes), codes, -1).astype(np.intp)
 
     def __eq__(self, other: object) -> bool:
@@ -132,9 +140,6 @@ def label_array(classes: tuple[Value, ...]) -> Array:
 
 
 def require_rows(data: Dataset) -> None:
-    if not isinstance(data, Dataset):
-        raise TypeError(
-            f"expected a Dataset, not {type(data).__name__}; make one with dataset(X, y)"
-        )
+    require_type(data, Dataset)
     if not len(data) or (data.given_weights is not None and not data.given_weights.any()):
         raise ValueError("the data has no rows of positive weight")

@@ -32,6 +32,7 @@ def read_series(name: str, raw: Any, *, as_category: bool) -> Column:
         import pandas as pd
 
         raw = raw if isinstance(raw, pd.Series) else pd.Series(raw)
+        raw = raw.array.__arrow_array__() if isinstance(raw.dtype, pd.ArrowDtype) else raw
     series = nw.from_native(raw, series_only=True, pass_through=True)
     if not isinstance(series, nw.Series):
         if not hasattr(raw, "__array__"):
@@ -48,7 +49,7 @@ def read_series(name: str, raw: Any, *, as_category: bool) -> Column:
             return from_codes(name, codes, levels)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    if not (
+    if dtype in (nw.Int128, nw.UInt128) or not (
         dtype.is_integer() or dtype.is_float() or dtype in (nw.Boolean, nw.Datetime, nw.Duration)
     ):
         return read_column(name, series.to_list(), as_category=as_category)

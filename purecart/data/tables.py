@@ -1,14 +1,17 @@
 """Any table as named columns, and columns made to match a schema."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from toolz import groupby
 
 from purecart.arrays import Array
 from purecart.data.columns import Column, family, from_codes, read_column
-from purecart.tree.schema import Feature, Schema, some
+from purecart.tree.schema import Feature, Schema, Value, some
 
 
 def named_columns(
@@ -70,17 +73,23 @@ def holds(feature: Feature) -> str:
     return "dates" if feature.kind == "date" else "numbers"
 
 
+def can_stand_for(found: str, feature: Feature) -> bool:
+    """Booleans also serve as the numbers 0 and 1, as in a table of dummies."""
+    return found == holds(feature) or (found, feature.kind) == ("booleans", "number")
+
+
 def wrong_kind(feature: Feature, found: str) -> TypeError:
     return TypeError(
         f"column {feature.name!r} holds {found}, but the tree learnt it as {holds(feature)}; "
-        "convert it, or read the table with like=tree"
+        + "convert it"
+        + ", or read the table with like=tree" * (holds(feature) == "text")
     )
 
 
 def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
     """A column of the feature's kind, whose levels begin with the feature's own.
 
-    With `spell`, numbers and booleans may stand for levels that are text.
+    With `spell`, numbers and booleans may stand for levels that are text, however spelt.
     """
     column = read_column(
         feature.name, raw, as_category=feature.has_levels and holds(feature) != "text"
@@ -89,11 +98,9 @@ def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
         return column
     if column.is_blank:
         return Column(feature, column.values)
-    if spell and holds(feature) == "text" and holds(column.feature) in ("numbers", "booleans"):
-        column = read_column(feature.name, raw, as_category=True)
-        codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
-        column = from_codes(feature.name, codes, list(map(str, column.feature.levels)))
-    if holds(column.feature) != holds(feature):
+    if spell and holds(feature) == "text" and holds(column.feature) != "dates":
+        column = _respelt(read_column(feature.name, raw, as_category=True), feature)
+    if not can_stand_for(holds(column.feature), feature):
         raise wrong_kind(feature, holds(column.feature))
     if not column.feature.has_levels:
         return column
@@ -103,6 +110,29 @@ def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
     wider = Feature(feature.name, feature.kind, levels)
     recoded = np.array([*map(wider.codes.get, column.feature.levels), None], dtype=float)
     return Column(wider, decoded(recoded, column.values))
+
+
+def _respelt(column: Column, feature: Feature) -> Column:
+    """Levels as the feature spells them: 1 or "1.0" for its "01", and True for its "TRUE"."""
+    spellings = groupby(_meaning, feature.levels)
+
+    def respelt(level: Value) -> Value:
+        found = [level] if level in feature.codes else spellings.get(_meaning(level), [str(level)])
+        if len(found) > 1:
+            raise ValueError(
+                f"column {feature.name!r} holds {level!r}, which could be any of {some(found)}"
+            )
+        return found[0]
+
+    codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
+    return from_codes(feature.name, codes, list(map(respelt, column.feature.levels)))
+
+
+def _meaning(level: Value) -> object:
+    text = str(level)
+    if re.fullmatch(r"[+-]?\d+(\.\d*)?", text):
+        return Decimal(text)
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 def decoded(by_code: Array, codes: Array) -> Array:

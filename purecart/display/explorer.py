@@ -9,7 +9,7 @@ from purecart.display.outline import spread_name, spread_text, title
 from purecart.display.picture import CARD_HEIGHT, GAP, ROW_HEIGHT, Card, Deck, legend, tidy
 from purecart.display.svg import card_svg
 from purecart.display.text import cost_name, to_text
-from purecart.display.wording import condition_text, figure, prediction
+from purecart.display.wording import condition_text, figure, prediction, price
 from purecart.pruning.path import Path, pruning_path
 from purecart.pruning.reasons import explain
 from purecart.selection.selection import Selection
@@ -52,7 +52,7 @@ def to_html(subject: Tree | Path | Selection, /) -> str:
     )
     # No "<" is left in the data, so no name can close its script element.
     embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return head + escape(title(path.source)) + middle + embedded + tail
+    return head + escape(f"Pruning a {title(path.source)}") + middle + embedded + tail
 
 
 def _nodes(
@@ -99,7 +99,7 @@ def _steps(path: Path, selection: Selection | None, start: int) -> list[dict[str
     steps = []
     for step in path[start:]:
         figures = {
-            "α": f"{figure(step.alpha)} to {figure(step.next_alpha).replace('inf', '∞')}",
+            "α": f"{price(step.alpha)} to {figure(step.next_alpha).replace('inf', '∞')}",
             "leaves": figure(step.n_leaves),
             "cost": figure(step.cost),
         }

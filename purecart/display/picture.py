@@ -16,7 +16,7 @@ from purecart.display.wording import (
     width,
 )
 from purecart.prediction.predict import node_outcomes
-from purecart.tree.nodes import Address, preorder, refold
+from purecart.tree.nodes import Address, Leaf, preorder, refold
 from purecart.tree.tree import Tree
 
 # Okabe and Ito's colours, which the common kinds of colour blindness can tell apart.
@@ -77,7 +77,10 @@ def picture(tree: Tree, limit: int | None, cut: Collection[Address] = ()) -> Pic
     xs, span = tidy(opened, {node: card.width for node, card in cards.items()})
     key = legend(tree)
     total = max(span, key.width)
-    cut_nodes, faded = {layout.index(address) for address in cut if tree[address]}, set()
+    for address in cut:
+        if isinstance(tree[address], Leaf):
+            raise ValueError(f"{address} is a leaf already; draw the tree from before that cut")
+    cut_nodes, faded = set(map(layout.index, cut)), set()
     top = MARGIN + 2 * LINE_HEIGHT + GAP + 8
     placed: dict[int, Placed] = {}
     for node in order:

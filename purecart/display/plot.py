@@ -6,7 +6,7 @@ from typing import Any
 from purecart.display.picture import COLOURS, FONT_SIZE, LINE, SOFT, Picture, Text, picture
 from purecart.display.svg import DRAWN_NODES, FADED
 from purecart.display.text import cost_name
-from purecart.display.wording import figure
+from purecart.display.wording import price
 from purecart.pruning.path import Path, Step
 from purecart.selection.selection import Selection
 from purecart.stage import staged
@@ -121,7 +121,7 @@ def _draw_curve(ax: Any, subject: Path | Selection) -> Any:
         ax.axhline(
             one_se.ceiling, color=SOFT, linestyle="--", linewidth=1, label="least error + 1 SE"
         )
-        label = f"chosen: α = {figure(best.alpha, 4)}, leaves = {best.n_leaves}"
+        label = f"chosen: α = {price(best.alpha)}, leaves = {best.n_leaves}"
         ax.plot(
             best.n_leaves, subject.errors[best.index], "D", color=COLOURS[5], zorder=5, label=label
         )

@@ -13,6 +13,7 @@ from purecart.display.wording import (
     counted,
     figure,
     prediction,
+    price,
     shown,
     sides,
     surrogate_text,
@@ -97,7 +98,14 @@ def _path(path: Path, limit: int | None) -> list[str]:
         step, cut = path[index], schedule.cut_at(index)
         named = " ".join(map(_address, sorted(map(schedule.layout.address, cut[:3]))))
         named += f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
-        return [str(index), *map(figure, (step.alpha, step.cp, step.n_leaves, step.cost)), named]
+        return [
+            str(index),
+            price(step.alpha),
+            price(step.cp),
+            str(step.n_leaves),
+            figure(step.cost),
+            named,
+        ]
 
     header = ["step", "alpha", "cp", "leaves", "cost", "cut"]
     heading = f"pruning path by {cost_name(path)} cost: {counted(len(path), 'step')}"
@@ -110,7 +118,9 @@ def _selection(selection: Selection, limit: int | None) -> list[str]:
     def row(index: int) -> list[str]:
         step, errors = path[index], (selection.errors[index], selection.std_errors[index])
         figures = [
-            *map(figure, (step.alpha, step.n_leaves, step.cost)),
+            price(step.alpha),
+            str(step.n_leaves),
+            figure(step.cost),
             *(figure(e, 4) for e in errors),
         ]
         return [str(index), *figures, "← chosen" * (index == best)]
@@ -191,9 +201,10 @@ def _change(change: Any) -> str:
 
 
 def _explanation(why: Explanation) -> str:
-    alpha, g, own, below = map(figure, (why.alpha, why.g, why.leaf_cost, why.subtree_cost))
+    g, own, below = map(figure, (why.g, why.leaf_cost, why.subtree_cost))
     lines = [
-        f"The branch at {_address(why.address)} goes at α = {alpha}, in step {why.step}.",
+        f"The branch on {shown(why.feature)} at {_address(why.address)} "
+        f"goes at α = {price(why.alpha)}, in step {why.step}.",
         f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; "
         f"as a leaf it would cost C(t) = {own}.",
         f"So each extra leaf saves g(t) = ({own} − {below}) / ({why.n_leaves} − 1) = {g}.",

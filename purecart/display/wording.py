@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import time
+from decimal import ROUND_CEILING, Context
 from math import inf
 from typing import Any
 
@@ -37,6 +38,11 @@ def width(text: str) -> int:
 def figure(number: float, digits: int = 6) -> str:
     """A number to read, not to compute with."""
     return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+def price(alpha: float) -> str:
+    """α rounded up, so that typing it back in gives the step that it is printed for."""
+    return figure(float(Context(6, ROUND_CEILING).create_decimal(alpha * (1 - 1e-13))))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

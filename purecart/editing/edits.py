@@ -11,7 +11,7 @@ from purecart.data.summary import Visits
 from purecart.editing.primitives import replace, rewrite, unreached, with_children
 from purecart.editing.refit import recount
 from purecart.prediction.routing import visits_at
-from purecart.stage import staged
+from purecart.stage import require_type, staged
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, refold
 from purecart.tree.tests import Test, arity, check_test
 from purecart.tree.tree import Tree
@@ -76,6 +76,7 @@ def rows_at(tree: Tree, /, *, at: Address, on: Dataset) -> Dataset:
     >>> len(pc.rows_at(tree, at=(0,), on=loan))
     9
     """
+    require_type(on, Dataset)
     everything = Visits(np.arange(len(on)), np.zeros(len(on), np.intp), None)
     return on.take(visits_at(tree, at, on, everything, fractional=False).rows)
 

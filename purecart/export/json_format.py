@@ -84,6 +84,8 @@ def from_json(text: str | bytes, /) -> Tree:
     Traceback (most recent call last):
     ValueError: this tree has format version 2, and this release reads up to 1; upgrade purecart
     """
+    if not isinstance(text, str | bytes) or str(text[-5:]) == ".json":
+        raise ValueError(f"from_json takes a file's contents, not {text!r:.60}")
     document = _reading("the text", json.loads, text)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f'this JSON is not a saved tree: it lacks "format": "{FORMAT}"')
@@ -169,7 +171,7 @@ def _objective(entry: Any, schema: Schema) -> Objective:
         len(schema.classes),
     )
     if priors is not None:
-        read_priors(priors := _amounts(priors, count), schema.classes)
+        read_priors(priors := _amounts(priors, count), schema.classes, None)
     return Objective(
         _typed(entry["criterion"], str),
         priors,

@@ -13,8 +13,10 @@ from purecart.tree.tree import Tree
 READERS = {
     "level": '''
 def _level(value):
-    """None for a missing value: None, NaN, NaT or NA."""
-    return None if type(value).__name__ == "NAType" or value != value else value
+    """None for a missing value. A level such as an interval is known by its text."""
+    if value is None or type(value).__name__ == "NAType" or value != value:
+        return None
+    return value if hasattr(value, "__float__") else str(value)
 ''',
     "number": """
 def _number(value):

@@ -71,7 +71,10 @@ class _Writer:
             moment = moment_at(test.cut).isoformat(" ", "microseconds")
             if self.dialect == "sqlite":
                 return f"replace({column}, 'T', ' ') {sign} '{moment}'"
-            return f"{column} {sign} TIMESTAMP '{moment}'"
+            # Comparing the times themselves would read the literal in the session's zone.
+            epoch = "epoch_us({})" if self.dialect == "duckdb" else "EXTRACT(EPOCH FROM {})"
+            literal = f"TIMESTAMP '{moment}'"
+            return f"{epoch.format(column)} {sign} {epoch.format(literal)}"
         if self.dialect == "sqlite":
             return f"CAST({column} AS REAL) {sign} {self.double(test.cut)}"
         # These two sort NaN above everything, where the tree takes it as missing.

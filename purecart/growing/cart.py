@@ -12,6 +12,7 @@ from purecart.growing.limits import Limits
 from purecart.growing.measures import CriterionOption, measure
 from purecart.growing.search import Findings
 from purecart.growing.search_rules import SearchRules
+from purecart.growing.surrogates import rule_out_futile
 from purecart.stage import require_one_of, staged
 from purecart.tree.objective import Loss, Priors
 from purecart.tree.tree import Tree
@@ -54,15 +55,19 @@ def cart(
     )
     objective, tally = measure(data, criterion, priors, loss)
     surrogates = missing == "surrogate"
-    rules = SearchRules(tally, categories, known_only=surrogates, min_rows=min_samples_leaf)
+    rules = SearchRules(
+        tally, categories, known_only=surrogates, every_column=surrogates, min_rows=min_samples_leaf
+    )
     guarded = _with_many_levels(data) if categories == "subset" else []
 
     def choose(level: Level, findings: Findings) -> Array:
-        scores = findings.gain.copy() if guarded else findings.gain
-        for column in guarded:
+        scores = findings.gain.copy() if guarded or surrogates else findings.gain
+        if guarded:
             # What the best subset would gain if the levels meant nothing.
-            levels = findings.n_levels(column)
-            scores[column] -= (levels - 1) * findings.impurity / (level.sizes - 1)
+            levels = findings.n_levels()[guarded]
+            scores[guarded] -= (levels - 1) * findings.impurity / (level.sizes - 1)
+        if surrogates:
+            rule_out_futile(data, level, scores, findings.tolerance)
         return findings.first_best(scores, findings.tolerance)
 
     return grow(data, Method(objective, rules, choose, surrogates=surrogates), limits, threads)

@@ -48,7 +48,7 @@ def measure(
 
     objective = Objective(
         name,
-        None if priors is None else read_priors(priors, classes),
+        None if priors is None else read_priors(priors, classes, data.class_totals()),
         None if loss is None else read_loss(loss, classes),
         data.class_totals() if reweighted else None,
     )

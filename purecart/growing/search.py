@@ -85,11 +85,12 @@ class Findings:
         ratio: Array = self.gain / np.where(self.information > 0, self.information, 1.0)
         return ratio
 
-    def n_levels(self, column: int) -> Array:
-        """How many of an unordered column's levels are present at each node."""
-        return np.bincount(
-            self.listed(np.full(len(self.unit), column))[0], minlength=len(self.unit)
-        )
+    def n_levels(self) -> Array:
+        """How many levels of each unordered column are present at each node."""
+        counts = np.zeros(self.gain.shape, np.intp)
+        for places, pairs, _, children in self._groupings:
+            counts.ravel()[places] = np.bincount(pairs, children >= 0)
+        return counts
 
     def listed(self, winners: Array) -> Array:
         """Rows of node, code and child, for the levels of the winning unordered columns."""

@@ -21,6 +21,7 @@ def board_of(searcher: Searcher, findings: Findings, winners: Array) -> Switchbo
     threshold = midpoints(*ranks.values(columns, np.array(codes)))
     np.floor(threshold, out=threshold, where=searcher.is_discrete.take(columns))
     threshold[searcher.is_unordered.take(columns)] = np.nan
+    threshold[winners < 0] = np.inf
     listed = findings.listed(winners)
     if listed.size:
         listed[1] = ranks.values(columns.take(listed[0]), listed[1])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from purecart.arrays import TIE, Array
+from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits, summarise
 from purecart.growing.level import Level
 from purecart.growing.search import Findings, Searcher
@@ -15,6 +16,16 @@ from purecart.prediction.switchboard import UNKNOWN, Switchboard
 from purecart.tree.tests import Surrogate
 
 MOST_SURROGATES = 5
+
+
+def rule_out_futile(data: Dataset, level: Level, scores: Array, tolerance: Array) -> None:
+    """Where nothing gains, bar columns whose known rows are pure: they would be cut for ever."""
+    is_idle = scores.max(axis=0) <= tolerance
+    visits = level.visits.take(is_idle.take(level.nodes).nonzero()[0])
+    for column in np.flatnonzero((scores[:, is_idle] > -np.inf).any(axis=1)):
+        known = visits.take((~np.isnan(data.matrix[column, visits.rows])).nonzero()[0])
+        mixed = summarise(data.targets, len(data.schema.classes), known, len(level)).mixed
+        scores[column, is_idle & ~mixed] = -np.inf
 
 
 def place_by_surrogates(

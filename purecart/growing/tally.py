@@ -18,7 +18,7 @@ T = TypeVar("T")
 RESOLUTION = 2.0**51
 """Quanta in a node, at most: float64 holds every sum of them exactly."""
 
-ROUNDING = 1e-14
+NOISE = 1e-14
 """The share of a node's weight below which class impurities cannot be told apart."""
 
 
@@ -99,7 +99,7 @@ class Tally(ABC):
 
     def measure_classes(self, impurity: Array, unit: float = 1.0) -> None:
         self.node_impurity, self.unit = impurity, unit * self.quantum
-        self.tolerance = TIE * abs(impurity) + ROUNDING * self.node_weight
+        self.tolerance = TIE * abs(impurity) + NOISE * self.node_weight
 
 
 def quantise(values: Array, batch: Level, *, least: int | None = None) -> tuple[Array, Array]:

@@ -58,7 +58,7 @@ def check_alpha_pruner(
                 _is_a_pruner(partial(f, alpha=alpha), tree)
             except AssertionError as error:
                 raise AssertionError(f"{error}\nalpha = {alpha!r}") from None
-        pruning_is_optimal(tree, alphas=alphas, cost=cost, pruner=f)
+        pruning_is_optimal(tree, cost=cost, pruner=f)
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 
     if trees is None and cost in ("gini", "entropy", "squared_error"):
@@ -84,6 +84,10 @@ def _for_all(
 ) -> None:
     """Raises for the smallest failing tree that can be found, which is the error's `tree`."""
     failing: list[Tree] = []
+    if not isinstance(trees, SearchStrategy | None):
+        raise TypeError(
+            "trees= takes a strategy, such as hypothesis.strategies.sampled_from(trees)"
+        )
 
     @seed(random_seed)
     @settings(
@@ -102,14 +106,18 @@ def _for_all(
 
     try:
         search()
-    except AssertionError:
+    except Exception:
+        if not failing:
+            raise
         tree = _smallest(min(reversed(failing), key=lambda each: len(each.layout)), check)
     else:
         return
     try:
         check(tree)
-    except AssertionError as error:
+    except Exception as error:
         vars(error)["tree"] = tree
+        if not isinstance(error, AssertionError):
+            error.add_note(f"on this tree:\n{tree}")
         raise
     raise AssertionError(f"the pruner broke a law on this tree, but not every time:\n{tree}")
 
@@ -125,7 +133,7 @@ def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
             try:
                 if candidate.root.stats.weight:
                     check(candidate)
-            except AssertionError:
+            except Exception:
                 tree = candidate
                 break
         else:

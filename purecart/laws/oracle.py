@@ -6,14 +6,12 @@ from itertools import pairwise
 from math import fsum, isclose, log, log1p
 from typing import Any
 
-from attrs import astuple
-
 from purecart.pruning.costs import Cost
 from purecart.tree.nodes import Branch, Leaf, Node, children, refold
 from purecart.tree.tree import Tree
 
-ROUNDING = Fraction(1, 10**13)
-"""Costs this close are surely equal, and costs `1000 * ROUNDING` apart surely differ."""
+SURELY_EQUAL = Fraction(1, 10**13)
+"""Costs this close are surely equal, and costs `1000 * SURELY_EQUAL` apart surely differ."""
 
 
 def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:
@@ -36,13 +34,23 @@ def count_leaves(tree: Tree) -> int:
     return sum(isinstance(node, Leaf) for node in nodes_of(tree.root))
 
 
-def is_close(a: Any, b: Any, scale: float = 0.0) -> bool:
-    if isinstance(a, tuple) and isinstance(b, tuple):
-        return len(a) == len(b) and all(is_close(x, y, scale) for x, y in zip(a, b, strict=True))
-    return bool(
-        a == b
-        or (isinstance(a, float) and isinstance(b, float) and isclose(a, b, abs_tol=1e-9 * scale))
-    )
+def is_same_mean(a: float, b: float, stats: Any) -> bool:
+    """Judged by the spread and the last digit, since a large offset would hide much."""
+    return isclose(a, b, rel_tol=1e-15, abs_tol=1e-9 * (stats.sse / (stats.weight or 1)) ** 0.5)
+
+
+def _says_the_same(a: Any, b: Any) -> bool:
+    ours, theirs = a.stats, b.stats
+    if type(ours) is not type(theirs) or not isclose(ours.weight, theirs.weight):
+        return False
+    if hasattr(theirs, "counts"):
+        return (
+            a.value == b.value
+            and len(ours.counts) == len(theirs.counts)
+            and all(map(isclose, ours.counts, theirs.counts))
+        )
+    means = (a.value, b.value), (ours.mean, theirs.mean)
+    return isclose(ours.sse, theirs.sse) and all(is_same_mean(x, y, theirs) for x, y in means)
 
 
 def why_not_a_pruning(small: Tree, large: Tree) -> str | None:
@@ -52,12 +60,7 @@ def why_not_a_pruning(small: Tree, large: Tree) -> str | None:
     for a, b in pairs:
         if a is b:
             continue
-        scale = (getattr(b.stats, "sse", 0.0) / (b.stats.weight or 1)) ** 0.5
-        is_same = a.value == b.value if large.schema.classes else is_close(a.value, b.value, scale)
-        if not (
-            is_same
-            and is_close(astuple(a.stats, recurse=False), astuple(b.stats, recurse=False), scale)
-        ):
+        if not _says_the_same(a, b):
             return f"a node with {b.value!r} and {b.stats} now has {a.value!r} and {a.stats}"
         if isinstance(a, Branch):
             if not isinstance(b, Branch) or (a.test, len(a.children)) != (b.test, len(b.children)):
@@ -71,7 +74,9 @@ def prior_counts(tree: Tree, counts: tuple[float, ...]) -> list[Fraction]:
     if priors is None or totals is None:
         return list(map(Fraction, counts))
     return [
-        Fraction(count) * Fraction(prior) * Fraction(fsum(totals)) / Fraction(total or 1)
+        Fraction(count) * Fraction(prior) * Fraction(fsum(totals)) / Fraction(total)
+        if total
+        else Fraction(count)
         for count, prior, total in zip(counts, priors, totals, strict=True)
     ]
 
@@ -133,3 +138,8 @@ def spread_out(values: list[float], most: int = 12) -> list[float]:
     """A few of the values, the first and last among them, and the midpoints between those."""
     kept = sorted({*values[:: 1 + len(values) // most], values[-1]})
     return sorted([*kept, *((a + b) / 2 for a, b in pairwise(kept)), 2 * kept[-1] + 1])
+
+
+def with_just_below(alphas: list[float]) -> list[float]:
+    """A pruner that allows too much for rounding goes wrong only just below a breakpoint."""
+    return sorted({*alphas, *(alpha * (1 - 1e-6) for alpha in alphas)})

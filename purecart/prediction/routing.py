@@ -10,10 +10,12 @@ from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits
 from purecart.data.tables import matrix_for, named_columns
 from purecart.prediction.switchboard import UNKNOWN, Cells, Switchboard, wire
+from purecart.stage import require_type
 from purecart.tree.criteria import ratio
 from purecart.tree.layout import Layout
 from purecart.tree.nodes import Address, Branch
 from purecart.tree.schema import Schema
+from purecart.tree.tests import arity as arity_of
 from purecart.tree.tests import deciders
 from purecart.tree.tree import Tree
 from purecart.workers import Workers
@@ -24,8 +26,7 @@ STEPS_BETWEEN_SWEEPS = 4
 
 def cells_for(tree: Tree, X: Any) -> Cells:
     """Any table, in the tree's columns and codes."""
-    if not isinstance(tree, Tree):
-        raise TypeError(f"expected a Tree, not {type(tree).__name__}")
+    require_type(tree, Tree)
     return read_cells(tree.schema, X, tree.layout.features)
 
 
@@ -42,11 +43,14 @@ def read_cells(schema: Schema, X: Any, needed: Collection[str]) -> Cells:
 
 def switchboard(tree: Tree) -> Switchboard:
     """The tree's tests, by node number."""
-    nodes = tree.layout.nodes
-    return tree.layout.cached(
-        Switchboard,
-        lambda: wire([n.test if isinstance(n, Branch) else None for n in nodes], tree.schema),
-    )
+
+    def wired() -> Switchboard:
+        tests = [node.test if isinstance(node, Branch) else None for node in tree.layout.nodes]
+        if [arity_of(test) if test else 0 for test in tests] != tree.layout.arity.tolist():
+            raise ValueError("a branch must have one child for each answer of its test")
+        return wire(tests, tree.schema)
+
+    return tree.layout.cached(Switchboard, wired)
 
 
 def leaves_of(tree: Tree, cells: Cells, threads: int | None = None) -> Array:

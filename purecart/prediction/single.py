@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from purecart.data.columns import as_number, family, is_missing
-from purecart.data.tables import holds, require_columns, wrong_kind
+from purecart.data.tables import can_stand_for, require_columns, wrong_kind
 from purecart.tree.nodes import Branch
 from purecart.tree.schema import Feature, Schema
 from purecart.tree.tests import Test, Threshold, deciders
@@ -17,7 +17,7 @@ def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
     >>> pc.predict_one(tree, {"有房子": "否", "有工作": "是"})
     '同意'
     """
-    if not hasattr(row, "keys"):
+    if not hasattr(row, "keys") or hasattr(row, "columns"):
         raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
     if not all(map(row.__contains__, tree.layout.features)):
         require_columns(row.keys(), tree.layout.features)
@@ -50,6 +50,9 @@ def read_value(feature: Feature, value: Any) -> Any:
     """A level, or a float to compare with a cut, or None for a missing value."""
     if is_missing(value):
         return None
-    if (found := family(value)) != holds(feature):
+    found = family(value)
+    if found not in ("text", "numbers", "booleans") and str(value) in feature.codes:
+        return str(value)  # a category of another type, such as an interval, is known by its text
+    if not can_stand_for(found, feature):
         raise wrong_kind(feature, f"{found} ({value!r})")
     return value if feature.has_levels else float(as_number(value))

@@ -9,7 +9,7 @@ from attrs import define
 
 from purecart.arrays import Array, starts_of
 from purecart.tree.schema import Schema
-from purecart.tree.tests import Test, Threshold
+from purecart.tree.tests import Subset, Test, Threshold, check_test
 
 UNKNOWN = -1
 LARGEST_LOOKUP = 2**23
@@ -127,16 +127,19 @@ def _wire(tests: Sequence[Test | None], schema: Schema) -> Switchboard:
     for index, test in enumerate(tests):
         if test is None:
             continue
-        codes = schema[test.feature].codes
+        column = schema[test.feature]
         feature[index], missing[index] = schema.positions[test.feature], test.missing
         if isinstance(test, Threshold):
             threshold[index] = test.cut
-            continue
-        threshold[index] = np.nan
-        for child, group in enumerate(test.groups):
-            for level in group:
-                if level not in codes:
-                    raise ValueError(f"{test.feature!r} has no level {level!r} in the schema")
-                listed += index, codes[level], child
+            if column.kind != "number" or test.missing not in (0, 1):
+                check_test(test, schema)
+        elif isinstance(test, Subset) and column.levels and test.left + test.right == column.levels:
+            threshold[index] = len(test.left) - 1  # in order, so no level needs a slot
+        else:
+            check_test(test, schema)
+            threshold[index] = np.nan
+            for child, group in enumerate(test.groups):
+                for level in group:
+                    listed += index, column.codes[level], child
     table = np.array(listed, np.intp).reshape(-1, 3).T
     return Switchboard(np.array(feature), np.array(threshold), table, np.array(missing))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from math import fsum
+from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -25,8 +26,6 @@ UNITS = ("alpha", "ccp_alpha", "cp")
 
 def resolve_cost(tree: Tree, cost: Cost | None) -> Cost:
     """The cost that was asked for, or else the tree's own."""
-    if not isinstance(tree, Tree):
-        raise TypeError(f"expected a Tree, not {type(tree).__name__}")
     if callable(cost):
         return cost
     known = [*CRITERIA, "error"] if tree.schema.classes else ["squared_error", "error"]
@@ -67,8 +66,8 @@ def _named_costs(tree: Tree, name: str) -> Array:
 
 
 def require_alpha(alpha: float, unit: str = "alpha") -> None:
-    if not alpha >= 0:
-        raise ValueError(f"{unit} must be 0 or more; got {alpha!r}")
+    if not (isinstance(alpha, Real) and float(alpha) >= 0):
+        raise ValueError(f"{unit} must be a number, 0 or more; got {alpha!r}")
 
 
 def one_price(options: Mapping[str, Any]) -> tuple[str, float]:

@@ -1,6 +1,7 @@
 """The terms behind each pruning decision."""
 
 from math import fsum
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
@@ -9,7 +10,6 @@ from purecart.pruning.costs import ROUNDING, Cost, node_costs
 from purecart.pruning.schedule import Schedule, schedule_of
 from purecart.stage import staged
 from purecart.tree.bulk import collector_paused
-from purecart.tree.layout import Layout
 from purecart.tree.nodes import Address, Branch, preorder
 from purecart.tree.tree import Printable, Tree
 
@@ -71,13 +71,14 @@ def links(tree: Tree, /, *, cost: Cost | None = None) -> Links:
 
 @frozen(repr=False)
 class Explanation(Printable):
-    """The branch at `address` goes at `alpha`, which is step `step` of the path.
+    """The branch on `feature` at `address` goes at `alpha`, in step `step` of the path.
 
     `g`, `leaf_cost`, `subtree_cost` and `n_leaves` are as in `Link`, for the subtree that it
     still has by then. `ancestor` is the address of the branch that takes it along, if any.
     """
 
     address: Address
+    feature: str
     alpha: float
     step: int
     g: float
@@ -102,7 +103,8 @@ def explain_pruning(tree: Tree, /, *, at: Address, cost: Cost | None = None) -> 
 
 
 def explain(schedule: Schedule, branch: int) -> Explanation:
-    layout: Layout = schedule.layout
+    layout = schedule.layout
+    node: Any = layout.nodes[branch]
     step = int(schedule.step[branch])
 
     def still_below(node: int) -> range:
@@ -117,4 +119,6 @@ def explain(schedule: Schedule, branch: int) -> Explanation:
         top = int(layout.parent[top])
     ancestor = None if top == branch else layout.address(top)
     alpha = float(schedule.alphas[step])
-    return Explanation(layout.address(branch), alpha, step, g, own, below, len(leaves), ancestor)
+    return Explanation(
+        layout.address(branch), node.test.feature, alpha, step, g, own, below, len(leaves), ancestor
+    )

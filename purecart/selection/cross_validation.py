@@ -14,6 +14,7 @@ from purecart.data.columns import read_column
 from purecart.data.dataset import Dataset, require_rows
 from purecart.data.splitting import assign_folds
 from purecart.growing.cart import cart
+from purecart.prediction.losses import loss_unit
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
 from purecart.selection.selection import ChoiceRule, Selection, select, step_losses
@@ -48,22 +49,25 @@ def cross_validate(
     """
     require_one_of("rule", rule, "min", "1se")
     require_rows(data)
+    if not callable(grow):
+        raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
     labels = _fold_labels(data, folds, seed)
     path = pruning_path(grow(data), cost=cost)
     # Each step stands for the geometric middle of its interval; the root's has no upper end.
     roots = np.sqrt(path.schedule.alphas)
     alphas = np.append(roots[:-1] * roots[1:], np.inf)
     names = np.unique(labels[data.weights > 0]).tolist()
-    score_folds = partial(_score_folds, data, labels, grow, path.cost, alphas)
+    unit = loss_unit(path.source, data)
+    score_folds = partial(_score_folds, data, labels, grow, path.cost, alphas, unit)
     if len(names) < 2:  # a single row: nothing to hold out, and nothing to choose
-        losses: Iterable[Array] = [step_losses(path, data)]
+        losses: Iterable[Array] = [step_losses(path, data, unit)]
     elif executor is None:
         losses = score_folds(names)
     else:
         shares = np.array_split(names, min(_workers_of(executor), len(names)))
         futures = [executor.submit(score_folds, share.tolist()) for share in shares]
         losses = (fold for future in futures for fold in future.result())
-    return select(path, sum(losses, np.zeros(1)), float(data.weights.sum()), rule)
+    return select(path, sum(losses, np.zeros(1)), unit, float(data.weights.sum()), rule)
 
 
 @staged
@@ -89,13 +93,19 @@ def fit(
 
 
 def _score_folds(
-    data: Dataset, labels: Array, grow: Grower, cost: Cost, alphas: Array, folds: list[int]
+    data: Dataset,
+    labels: Array,
+    grow: Grower,
+    cost: Cost,
+    alphas: Array,
+    unit: float,
+    folds: list[int],
 ) -> list[Array]:
     def score_fold(fold: int) -> Array:
         train = data.take(labels != fold).as_fold_of(data)
         path = pruning_path(grow(train), cost=cost)
         share = train.weights.sum() / data.weights.sum()
-        return step_losses(path, data.take(labels == fold))[
+        return step_losses(path, data.take(labels == fold), unit)[
             :, path.schedule.steps_at(alphas * share)
         ]
 

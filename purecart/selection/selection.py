@@ -7,7 +7,7 @@ from attrs import frozen
 
 from purecart.arrays import Array
 from purecart.data.dataset import Dataset
-from purecart.prediction.losses import node_losses
+from purecart.prediction.losses import loss_unit, node_losses
 from purecart.pruning.costs import ROUNDING, Cost
 from purecart.pruning.path import Path, Step, pruning_path
 from purecart.stage import require_one_of, staged
@@ -18,7 +18,10 @@ ChoiceRule: TypeAlias = Literal["min", "1se"]
 
 @frozen(repr=False)
 class Selection(Printable):
-    """Each step's mean held-out loss and its standard error; `best` is the step chosen."""
+    """Each step's mean held-out loss and its standard error; `best` is the step chosen.
+
+    `tree` is that step's tree, and `path.source` the full one.
+    """
 
     path: Path
     errors: tuple[float, ...]
@@ -52,18 +55,21 @@ def validate(
     """
     require_one_of("rule", rule, "min", "1se")
     path = pruning_path(tree, cost=cost)
-    return select(path, step_losses(path, on), float(on.weights.sum()), rule)
+    unit = loss_unit(tree, on)
+    return select(path, step_losses(path, on, unit), unit, float(on.weights.sum()), rule)
 
 
-def step_losses(path: Path, data: Dataset) -> Array:
+def step_losses(path: Path, data: Dataset, unit: float) -> Array:
     """Two rows: each step's weighted sum of losses, and of squared losses."""
-    return np.array([path.schedule.totals(sums) for sums in node_losses(path.source, data)])
+    return np.array([path.schedule.totals(sums) for sums in node_losses(path.source, data, unit)])
 
 
-def select(path: Path, losses: Array, weight: float, rule: ChoiceRule) -> Selection:
+def select(path: Path, losses: Array, unit: float, weight: float, rule: ChoiceRule) -> Selection:
     errors, squares = np.maximum(losses, 0) / weight
     std_errors = np.sqrt(np.maximum(squares - errors**2, 0) / weight)
-    return Selection(path, tuple(errors.tolist()), tuple(std_errors.tolist()), rule)
+    return Selection(
+        path, tuple((errors * unit).tolist()), tuple((std_errors * unit).tolist()), rule
+    )
 
 
 def _last_within(errors: Array, ceiling: float) -> int:

@@ -17,7 +17,7 @@ from purecart.tree.tests import Threshold, deciders
 from purecart.tree.tree import Tree
 
 KINDS: tuple[Kind, ...] = ("number", "category", "ordered", "date")
-NUMBERS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, -1.0, 0.1, 2.5, 1e9])
+NUMBERS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, -100.0, 0.1, 2.5, 1e9])
 DATES = st.integers(1, 6).map(lambda day: datetime(2020, 1, day))
 AMOUNTS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 5.0, 10.0, -4.0, 0.5, 0.1, 0.7])
 WEIGHTS = st.sampled_from([1.0, 2.0, 3.0, 0.5, 0.1, 10.0])

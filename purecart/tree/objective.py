@@ -34,7 +34,7 @@ class Objective:
         if self.priors is None:
             return 1.0
         totals = np.array(self.class_totals)
-        return ratio(np.array(self.priors) * totals.sum(), totals)
+        return np.where(totals > 0, ratio(np.array(self.priors) * totals.sum(), totals), 1.0)
 
     def impurity_factors(self) -> Array | float:
         """The same for impurity, where a class also counts by the losses that it can cause."""
@@ -64,14 +64,17 @@ class Objective:
         return stats.mean
 
 
-def read_priors(priors: Priors, classes: tuple[Value, ...]) -> tuple[float, ...]:
-    """Priors by class name (or in the classes' order), scaled to sum to one."""
+def read_priors(
+    priors: Priors, classes: tuple[Value, ...], totals: Sequence[float] | None
+) -> tuple[float, ...]:
+    """Priors by class name (or in order), scaled to sum to one; a class with no rows needs none."""
     if isinstance(priors, Mapping):
         _check_names("priors", list(priors), classes)
-        priors = [priors[name] for name in classes if name in priors]
-    shares = np.array(priors, dtype=float)
-    if shares.shape != (len(classes),) or not (np.isfinite(shares) & (shares > 0)).all():
-        raise ValueError(f"priors= needs one positive number for each of {some(classes)}")
+        priors = [priors.get(name, 0) for name in classes]
+    shares = np.array([] if isinstance(priors, str) else priors, dtype=float)
+    is_valid = shares.shape == (len(classes),) and (np.isfinite(shares) & (shares >= 0)).all()
+    if not (is_valid and shares.any() and (totals is None or shares[np.array(totals) > 0].all())):
+        raise ValueError(f"priors= needs {{class: share}}, above 0 for each of {some(classes)}")
     return tuple((shares / shares.sum()).tolist())
 
 

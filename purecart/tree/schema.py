@@ -1,6 +1,6 @@
 """What a table's columns are: their names, kinds and levels, and the classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -16,7 +16,8 @@ MICROSECOND = timedelta(microseconds=1)
 
 
 def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
-    return tuple(items)
+    """One string is one item, not its letters."""
+    return (items,) if isinstance(items, str) else tuple(items)
 
 
 @frozen
@@ -72,15 +73,18 @@ class Schema:
         return self.features[self.positions[name]]
 
 
-def some(values: tuple[object, ...] | list[str], most: int = 12) -> str:
+def some(values: Sequence[object], most: int = 12) -> str:
     """The first few values, for a message."""
     return ", ".join(map(repr, values[:most])) + (", …" if len(values) > most else "")
 
 
+def as_moment(day: date) -> datetime:
+    return day if isinstance(day, datetime) else datetime(day.year, day.month, day.day)
+
+
 def microseconds(moment: date) -> int:
     """A date or time as microseconds since 1970; one with a zone counts in UTC."""
-    if not isinstance(moment, datetime):
-        moment = datetime(moment.year, moment.month, moment.day)
+    moment = as_moment(moment)
     whole = datetime.__sub__(moment, EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)
     # Rounding a pandas Timestamp up keeps `<=` exact against a whole-microsecond threshold.
     return whole // MICROSECOND + bool(getattr(moment, "nanosecond", 0))

@@ -5,12 +5,16 @@ a surrogate's agreement, and `known_gain`, which is the share of its node's impu
 removed among the rows that it could answer, where surrogates had to place the others.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypeAlias
 
 from attrs import field, frozen
 
-from purecart.tree.schema import Schema, Value, as_tuple, microseconds
+from purecart.tree.schema import Schema, Value, as_moment, as_tuple, microseconds
+
+
+def _as_cut(cut: float | date) -> float | datetime:
+    return as_moment(cut) if isinstance(cut, date) else float(cut)
 
 
 @frozen
@@ -18,7 +22,7 @@ class Threshold:
     """`feature <= threshold` goes to child 0, and a missing value to child `missing`."""
 
     feature: str
-    threshold: float | datetime
+    threshold: float | datetime = field(converter=_as_cut)
     missing: int = 0
     surrogates: tuple["Surrogate", ...] = field(default=(), kw_only=True, repr=False)
     known_gain: float | None = field(default=None, kw_only=True, repr=False, eq=False)

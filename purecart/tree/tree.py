@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from attrs import Factory, evolve, field, frozen
 
@@ -41,6 +41,7 @@ class Tree(Printable):
     schema: Schema
     objective: Objective = field(default=Factory(_usual_objective, takes_self=True))
 
+    how_to_get: ClassVar = "a grower returns one, and a selection or step has one as `.tree`"
     __iter__ = None  # addresses are not integers, so `walk` is the way to iterate
 
     def __attrs_post_init__(self) -> None:

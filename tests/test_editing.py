@@ -255,3 +255,8 @@ TestEdits.settings = settings(max_examples=settings().max_examples // 2, statefu
 def test_bad_edits_are_named(loan, loan_tree, edit, error, message):
     with pytest.raises(error, match=message):
         edit(loan_tree, loan)
+
+
+def test_an_unknown_class_of_no_weight_is_absent():
+    tree = pc.cart(table([1, 2], ["b", "c"]))
+    assert pc.refit(tree, on=table([1, 2, 3], list("bca"), weights=[1, 1, 0])) is tree

@@ -175,6 +175,43 @@ def test_a_vague_link_does_not_join_two_exact_ones():
         ]
 
 
+def test_later_steps_tie_up_to_rounding_too():
+    path = pc.pruning_path(stumps((0.01, 0), (0.1, 1e6), (0.1 + 5e-13, 0), (0.1 + 5.5e-13, 0)))
+    assert [(step.alpha, len(step.cut)) for step in path[1:3]] == [(0.01, 1), (0.1 + 5e-13, 3)]
+
+
+def test_the_slack_of_a_link_is_shared_among_its_leaves():
+    def links(gain):
+        leaf = pc.Leaf(0.0, pc.MeanStats(1.0, 0.0, 0.25))
+        root = pc.Branch(
+            pc.Multiway("k", range(4)), (leaf,) * 4, 0.0, pc.MeanStats(4.0, 0.0, 1 + gain)
+        )
+        return pc.links(stumps((1, 0), (1, 0)).with_root(root))
+
+    assert (links(0.8e-12)[0].g, links(1.5e-12)[0].g > 0) == (0, True)
+    nearly_tied = pc.links(stumps((1.0, 0), (1 + 1.5e-12, 0)))
+    assert [link.is_weakest for link in nearly_tied] == [True, True, False]
+
+
+def test_the_error_cost_weighs_classes_by_their_priors(credit):
+    root = pc.cart(credit, priors={"bad": 0.4, "good": 0.6}, max_depth=0)
+    assert pc.cost_complexity(root, alpha=0, cost="error") == pytest.approx(400)
+
+
+def test_steps_and_links_print_their_own_figures_and_nothing_else(loan_tree):
+    path = pc.pruning_path(loan_tree, cost="error")
+    assert (
+        repr(path[1])
+        == "Step(index=1, alpha=3.0, next_alpha=inf, ccp_alpha=0.2, cp=0.5, n_leaves=1, cost=6.0)"
+    )
+    assert (
+        repr(pc.links(loan_tree, cost="error")[0])
+        == "Link(address=(), g=3.0, leaf_cost=6.0, subtree_cost=0.0, n_leaves=3, is_weakest=True)"
+    )
+    assert repr(path).startswith("pruning path by error cost: 2 steps")
+    assert repr(pc.explain_pruning(loan_tree, at=())).startswith("The branch on 有房子 at () goes")
+
+
 def test_a_gain_within_rounding_is_no_gain():
     tree = stumps((1e-7, 1e6), (1e-7, 0))
     assert [(step.alpha, step.cut) for step in pc.pruning_path(tree)[:2]] == [
@@ -258,6 +295,11 @@ def test_pessimistic_estimates():
         3,
     ]
     np.testing.assert_allclose(estimated_errors(weights, errors, 0.25), expected, atol=1e-6)
+
+
+def test_the_estimate_reaches_the_whole_weight_half_an_error_early():
+    estimates = estimated_errors(np.array([3.0, 3.0, 3.0]), np.array([2.5, 2.4, 1.6]), 0.25)
+    assert (estimates[0], 2.9 < estimates[1] < 3, estimates[2] < 2.6) == (3, True, True)
 
 
 def plain_raising(tree, data, confidence):

@@ -178,6 +178,7 @@ def test_a_vague_link_does_not_join_two_exact_ones():
 def test_later_steps_tie_up_to_rounding_too():
     path = pc.pruning_path(stumps((0.01, 0), (0.1, 1e6), (0.1 + 5e-13, 0), (0.1 + 5.5e-13, 0)))
     assert [(step.alpha, len(step.cut)) for step in path[1:3]] == [(0.01, 1), (0.1 + 5e-13, 3)]
+    assert [path.at(alpha=alpha).index for alpha in (0.05, 0.1, 0.2)] == [1, 1, 2]
 
 
 def test_the_slack_of_a_link_is_shared_among_its_leaves():

@@ -26,7 +26,11 @@ class Runs:
 
         The values are integers, so one sum over all the runs loses nothing, even if it wraps.
         """
-        sums = values.cumsum(axis=-1, dtype=values.dtype)
+        # Along one axis of many, `cumsum` and `reduceat` would hold the GIL.
+        flat = values.cumsum(dtype=values.dtype).reshape(-1, values.shape[-1])
+        if len(flat) > 1:
+            flat[1:] -= flat[:-1, -1:].copy()
+        sums = flat.reshape(values.shape)
         totals = (sums[..., :1, :] if alike else sums).take(self.ends - 1, axis=-1)
         if len(self.sizes) > 1:
             before = np.zeros(totals.shape, totals.dtype)
@@ -37,14 +41,13 @@ class Runs:
 
     def best(self, scores: Array, tolerance: Array) -> tuple[Array, Array]:
         """Each run's top score in each column, and the flat position of the first that ties."""
-        top = np.maximum.reduceat(scores, self.starts, axis=1)
+        top, starts = self._tops(scores)
         tied = (scores >= self.expand(top - tolerance)).ravel().nonzero()[0]
-        starts = self.starts + np.arange(0, scores.size, scores.shape[1])[:, None]
         return top, tied.take(tied.searchsorted(starts))
 
     def best_overall(self, scores: Array, tolerance: Array, columns: Array) -> tuple[Array, Array]:
         """The same with far less work, for the best column alone: the lowest on a tie."""
-        top = np.maximum.reduceat(scores, self.starts, axis=1)
+        top, _ = self._tops(scores)
         order = columns.argsort()
         offsets = (
             order.take((top >= top.max(axis=0) - tolerance)[order].argmax(axis=0)) * scores.shape[1]
@@ -52,6 +55,10 @@ class Runs:
         own = scores.take(self.expand(offsets) + np.arange(scores.shape[1]))
         top, at = self.best(own[None], tolerance)
         return top, at + offsets
+
+    def _tops(self, scores: Array) -> tuple[Array, Array]:
+        starts = self.starts + np.arange(0, scores.size, scores.shape[1])[:, None]
+        return np.maximum.reduceat(scores.ravel(), starts.ravel()).reshape(starts.shape), starts
 
 
 class Level(Runs):

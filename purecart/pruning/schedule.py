@@ -1,7 +1,8 @@
 """When each branch collapses: the one routine behind `prune`, the path and the explanations."""
 
-from heapq import heappop, heappush
+from bisect import insort
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -80,29 +81,36 @@ def schedule_of(tree: Tree, cost: Cost | None) -> Schedule:
 def _link_strengths(layout: Layout, costs: Array) -> tuple[Array, Array]:
     """Each branch's g(t), and its leaves less one, on the subtree it has when its turn comes.
 
-    A subtree's links wait in a heap, strongest on top. A branch absorbs those that would outlast
-    it; heaps merge smaller into larger, which keeps the whole O(n log² n) at any depth.
+    A subtree's links wait in a sorted list. A branch absorbs those that would outlast it, and is
+    then the strongest itself. Lists merge smaller into larger, so depth costs nothing extra.
     """
     saved = (costs - layout.sum_children(costs)).tolist()
     strength, removed = [0.0] * len(layout), [1] * len(layout)
-    heaps: list[list[tuple[float, float, int]] | None] = [None] * len(layout)
+    waiting: list[Any] = [None] * len(layout)
     for branch, start, end in layout.bottom_up():
-        heap: list[tuple[float, float, int]] = []
-        for other in heaps[start:end]:
-            if other:
-                if len(other) > len(heap):
-                    heap, other = other, heap
-                for link in other:
-                    heappush(heap, link)
-                other.clear()
+        links: list[tuple[float, float, int]] = []
+        for others in filter(None, waiting[start:end]):
+            links = _merged(links, others) if links else others
         gain, extra = saved[branch], end - start - 1
-        while heap and -heap[0][0] >= gain / extra:
-            _, more_gain, more_leaves = heappop(heap)
+        while links and links[-1][0] >= gain / extra:
+            _, more_gain, more_leaves = links.pop()
             gain += more_gain
             extra += more_leaves
-        heappush(heap, (-gain / extra, gain, extra))
-        heaps[branch], strength[branch], removed[branch] = heap, gain / extra, extra
+        links.append((gain / extra, gain, extra))
+        waiting[branch], strength[branch], removed[branch] = links, gain / extra, extra
     return np.array(strength), np.array(removed)
+
+
+def _merged(a: list[Any], b: list[Any]) -> list[Any]:
+    longer, shorter = (a, b) if len(a) > len(b) else (b, a)
+    if 16 * len(shorter) < len(longer):
+        for link in shorter:
+            insort(longer, link)
+    else:
+        longer += shorter
+        longer.sort()
+    shorter.clear()
+    return longer
 
 
 def _steps(strengths: Array, slacks: Array) -> tuple[Array, Array, Array]:

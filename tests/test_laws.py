@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from attrs import evolve
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 
 import purecart as pc
 from purecart import laws, strategies
@@ -224,7 +224,7 @@ def test_drawn_trees_reach_the_corner(corner):
     assert find(
         strategies.trees(),
         CORNERS[corner],
-        settings=settings(max_examples=200, phases=["generate"]),
+        settings=settings(max_examples=200, phases=[Phase.generate]),
     ).root
 
 

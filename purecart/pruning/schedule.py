@@ -1,6 +1,7 @@
 """When each branch collapses: the one routine behind `prune`, the path and the explanations."""
 
 from bisect import insort
+from functools import cached_property
 from math import inf
 from typing import Any
 
@@ -47,7 +48,8 @@ class Schedule:
 
     def cut_at(self, step: int) -> list[int]:
         """The topmost branches that this step collapses."""
-        return self._branches((self.step == step) & (self.gone > step))
+        branches, bounds = self._cuts
+        return branches[bounds[step] : bounds[step + 1]]
 
     def leaves_at(self, step: int) -> list[int]:
         """The branches that are leaves of this step's tree."""
@@ -64,6 +66,13 @@ class Schedule:
         totals: Array = values[~is_branch].sum() + by_step.cumsum()
         totals[-1] = values[0]
         return totals
+
+    @cached_property
+    def _cuts(self) -> tuple[list[int], list[int]]:
+        branches = np.array(self._branches(self.step < self.gone), np.intp)
+        branches = branches[self.step[branches].argsort(kind="stable")]
+        bounds = self.step[branches].searchsorted(np.arange(len(self.alphas) + 1))
+        return branches.tolist(), bounds.tolist()
 
     def _branches(self, mask: Array) -> list[int]:
         branches: list[int] = (mask & (self.layout.arity > 0)).nonzero()[0].tolist()

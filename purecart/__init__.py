@@ -26,7 +26,8 @@ from purecart.editing.edits import (
 from purecart.editing.primitives import replace, rewrite
 from purecart.editing.refit import refit
 from purecart.export.dot import to_dot
-from purecart.export.json_format import from_json, to_json
+from purecart.export.json_reader import from_json
+from purecart.export.json_writer import to_json
 from purecart.export.python import to_python
 from purecart.export.records import to_dict, to_records
 from purecart.export.sql import to_sql

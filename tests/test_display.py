@@ -12,7 +12,8 @@ from matplotlib import font_manager, pyplot
 import purecart as pc
 from purecart import strategies
 from purecart.display import explorer
-from purecart.display.picture import CARD_HEIGHT, picture
+from purecart.display.cards import CARD_HEIGHT
+from purecart.display.picture import picture
 from purecart.display.wording import width
 from tests.helpers import AWKWARD, messy, needs, table
 

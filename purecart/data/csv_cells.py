@@ -1,8 +1,7 @@
-"""Deciding what a column of text holds: numbers, dates or levels."""
+"""A column of text as values, or an error that names the line at fault."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -12,22 +11,18 @@ from attrs import define
 from purecart.data.columns import Column, factorise, from_codes, read_column
 from purecart.data.csv_dates import SHAPE, doubt_about, forms_fitting, parse_date
 from purecart.data.csv_grid import Grid
+from purecart.data.csv_kinds import guess_family, one_spelling
 from purecart.data.csv_numbers import (
     SPELLINGS,
     SYMBOLS,
     fits_mark,
-    is_code,
     is_number,
     marks_fitting,
     parse_number,
     plain_numbers,
+    reads_back,
 )
 
-PLACEHOLDER = re.compile(
-    r"\W*|#.*|n\.?/?a\.?|n\.?d\.?|null|nil|none|unknown|missing|error|tbd|x", re.IGNORECASE
-)
-FEW_NUMBERS = 10
-LOOK_ALIKES = str.maketrans("\u00a0’", " '")
 TRUTH = {"true": True, "false": False}
 
 
@@ -47,56 +42,27 @@ class CellReader:
             return plain
         codes, distinct = factorise(cells)
         texts = [text.strip() for text in distinct]
-        known = [text for text in dict.fromkeys(texts) if text not in self.missing]
-        if held == "levels":
-            # Only numbers that read back as written, so that 1.1 and 1.10 stay apart.
-            is_plain = all(
-                SPELLINGS["."].fullmatch(t) and str(parse_number(t, ".")) == t for t in known
-            )
-            values = {text: parse_number(text, ".") if is_plain else text for text in known}
-        elif known:
-            counts = dict.fromkeys(texts, 0)
-            for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+        counts: Counter[str] = Counter()
+        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+            if text not in self.missing:
                 counts[text] += count
-            values = self._parse(name, known, held or self._guess(known, counts))
-        else:
+        if not counts:
             return read_column(name, np.full(len(cells), np.nan))
-        if held is None and isinstance(values[known[0]], str):
-            values = _one_spelling(known, counts)
+        family = held or guess_family(counts)
+        is_guessed_text = held is None and family == "text"
+        values = (
+            one_spelling(counts) if is_guessed_text else self._parse(name, list(counts), family)
+        )
         parsed = list(map(values.get, texts))
-        if held == "levels" or isinstance(values[known[0]], str | bool):
+        if family not in ("numbers", "dates"):
             return from_codes(name, codes, parsed)
         column = read_column(name, parsed)
         return Column(column.feature, column.values.take(codes), column.whole)
 
-    def _guess(self, known: list[str], counts: dict[str, int]) -> str:
-        dates = sum(bool(SHAPE.fullmatch(text)) for text in known)
-        if 2 * dates > len(known):
-            return "dates"
-        numbers = [text for text in known if is_number(text) and not text.isalpha()]
-        words = [text for text in known if not is_number(text)]
-        codes = [text for text in numbers if is_code(text)]
-        number_rows, word_rows, code_rows = (
-            sum(map(counts.__getitem__, each)) for each in (numbers, words, codes)
-        )
-        are_codes = codes and (20 * code_rows >= number_rows or len(set(map(len, numbers))) == 1)
-        real_words = [word for word in words if not PLACEHOLDER.fullmatch(word)]
-        if (
-            not numbers
-            or are_codes
-            or (len(real_words) > len(numbers) and 2 * word_rows > number_rows)
-        ):
-            return "text"
-        # A scale such as 2, 3, 4, 5more: a few whole numbers and a word, all of them common.
-        is_scale = len(numbers) <= FEW_NUMBERS and all(map(str.isdigit, numbers))
-        is_common = word_rows >= max(2, number_rows / 4 / len(numbers)) and number_rows >= 2 * len(
-            numbers
-        )
-        return "text" if words and words == real_words and is_scale and is_common else "numbers"
-
     def _parse(self, name: str, known: list[str], held: str) -> dict[str, Any]:
-        if held == "text":
-            return dict(zip(known, known, strict=True))
+        if held in ("text", "levels"):
+            are_numbers = held == "levels" and all(map(reads_back, known))
+            return {text: parse_number(text, ".") if are_numbers else text for text in known}
         if held == "dates":
             form = self._form_for(name, known)
             values: dict[str, Any] = {text: parse_date(text, form) for text in known}
@@ -129,14 +95,7 @@ class CellReader:
         if self.decimal:
             return self.decimal
         cells = self.grid.columns[name]
-        text = next(
-            (
-                cell.strip()
-                for cell in cells
-                if ("." in cell or "," in cell) and cell.strip() not in self.missing
-            ),
-            None,
-        )
+        text = next((text for text in self._known(cells) if "." in text or "," in text), None)
         if text is None or len(own := marks_fitting(cells, self.missing)) == 0:
             return "."
         for marks in (own, self._marks_shown):
@@ -158,14 +117,13 @@ class CellReader:
         return fits_mark(self.grid.columns[name], ",", self.missing) and self._mark_for(name) == ","
 
     def _has_given_format(self, cells: Sequence[str]) -> bool:
-        form = self.date_format
-        first = form and next(
-            (text for text in map(str.strip, cells) if text not in self.missing), ""
-        )
-        moment = parse_date(first, form) if first and form else None
-        return bool(
-            form and first and moment and (not first.isdigit() or moment.strftime(form) == first)
-        )
+        if not (form := self.date_format):
+            return False
+        moment = parse_date(first := next(self._known(cells), ""), form)
+        return moment is not None and (not first.isdigit() or moment.strftime(form) == first)
+
+    def _known(self, cells: Sequence[str]) -> Iterator[str]:
+        return (text for text in map(str.strip, cells) if text not in self.missing)
 
     def _form_for(self, name: str, known: list[str]) -> str:
         if self.date_format and parse_date(known[0], self.date_format):
@@ -191,13 +149,3 @@ class CellReader:
         cells: Sequence[str] = self.grid.columns[name]
         line = self.grid.lines[list(map(str.strip, cells)).index(text)]
         return f"line {line}: column {name!r} has {text!r}"
-
-
-def _one_spelling(known: list[str], counts: dict[str, int]) -> dict[str, str]:
-    """Levels that look the same on a screen become the commonest of their spellings."""
-    looks = {
-        t: t if t.isascii() else unicodedata.normalize("NFC", t).translate(LOOK_ALIKES)
-        for t in known
-    }
-    commonest = {looks[text]: text for text in sorted(known, key=counts.__getitem__)}
-    return {text: commonest[look] for text, look in looks.items()}

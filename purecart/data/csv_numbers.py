@@ -57,6 +57,11 @@ def is_number(text: str) -> bool:
     return any(spelling.fullmatch(text) for spelling in SPELLINGS.values())
 
 
+def reads_back(text: str) -> bool:
+    """Whether the text is a number as Python writes it, so that 1.1 and 1.10 can stay apart."""
+    return bool(SPELLINGS["."].fullmatch(text)) and str(parse_number(text, ".")) == text
+
+
 def is_code(text: str) -> bool:
     return bool(CODE.match(f"\n{text}\n"))
 

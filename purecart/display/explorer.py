@@ -5,8 +5,9 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from purecart.display.cards import CARD_HEIGHT, Card, Deck, legend
 from purecart.display.outline import spread_name, spread_text, title
-from purecart.display.picture import CARD_HEIGHT, GAP, ROW_HEIGHT, Card, Deck, legend, tidy
+from purecart.display.picture import GAP, ROW_HEIGHT, tidy
 from purecart.display.svg import card_svg
 from purecart.display.text import cost_name, to_text
 from purecart.display.wording import condition_text, figure, prediction, price

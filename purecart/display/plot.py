@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
-from purecart.display.picture import COLOURS, FONT_SIZE, LINE, SOFT, Picture, Text, picture
+from purecart.display.cards import COLOURS, FONT_SIZE, LINE, SOFT, Text
+from purecart.display.picture import Picture, picture
 from purecart.display.svg import DRAWN_NODES, FADED
 from purecart.display.text import cost_name
 from purecart.display.wording import price

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from html import escape
 
-from purecart.display.picture import FONT_SIZE, LINE, Box, Card, Placed, Text, picture
+from purecart.display.cards import FONT_SIZE, LINE, Box, Card, Text
+from purecart.display.picture import Placed, picture
 from purecart.pruning.path import Step
 from purecart.stage import staged
 from purecart.tree.nodes import Address

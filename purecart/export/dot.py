@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from purecart.display.cards import LINE, class_colour
 from purecart.display.outline import hidden_leaves, shown_children, spread_text, title
-from purecart.display.picture import LINE, class_colour
 from purecart.display.wording import (
     MOST_LEVELS,
     comparison,

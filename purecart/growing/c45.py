@@ -7,11 +7,12 @@ from attrs import evolve
 
 from purecart.arrays import Array, positions_within
 from purecart.data.dataset import Dataset
-from purecart.growing.engine import Method, grow
+from purecart.growing.engine import grow
+from purecart.growing.findings import Findings
 from purecart.growing.level import Level
 from purecart.growing.limits import Limits
 from purecart.growing.measures import measure, require_classes
-from purecart.growing.search import Findings
+from purecart.growing.method import Method
 from purecart.growing.search_rules import QUINLAN_SLACK, SearchRules
 from purecart.prediction.switchboard import Switchboard
 from purecart.stage import staged

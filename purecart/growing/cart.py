@@ -6,11 +6,12 @@ import numpy as np
 
 from purecart.arrays import Array
 from purecart.data.dataset import Dataset
-from purecart.growing.engine import Method, grow
+from purecart.growing.engine import grow
+from purecart.growing.findings import Findings
 from purecart.growing.level import Level
 from purecart.growing.limits import Limits
 from purecart.growing.measures import CriterionOption, measure
-from purecart.growing.search import Findings
+from purecart.growing.method import Method
 from purecart.growing.search_rules import SearchRules
 from purecart.growing.surrogates import rule_out_futile
 from purecart.stage import require_one_of, staged

@@ -84,16 +84,10 @@ def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Fo
     if block.counted:
         filled = cuts.ends_value.ravel().nonzero()[0]
         following = filled.take(filled.searchsorted(at, side="right"), mode="clip")
-        return Found(
-            block.columns.take(column),
-            gain,
-            information,
-            1,
-            at % block.n_codes,
-            following % block.n_codes,
-        )
-    cut, following = (cuts.codes.take([at, at + 1], mode="clip") & mask).astype(np.intp)
-    return Found(block.columns.take(column), gain, information, 1, cut, following)
+        codes = np.array([at, following]) % block.n_codes
+    else:
+        codes = (cuts.codes.take([at, at + 1], mode="clip") & mask).astype(np.intp)
+    return Found(block.columns.take(column), gain, information, 1, *codes)
 
 
 def _heavy_enough(tally: Tally, cuts: Candidates, least: float) -> Array:

@@ -4,11 +4,12 @@ import numpy as np
 
 from purecart.arrays import TIE, Array
 from purecart.data.dataset import Dataset
-from purecart.growing.engine import Method, grow
+from purecart.growing.engine import grow
+from purecart.growing.findings import Findings
 from purecart.growing.level import Level
 from purecart.growing.limits import Limits
 from purecart.growing.measures import measure, require_classes
-from purecart.growing.search import Findings
+from purecart.growing.method import Method
 from purecart.growing.search_rules import SearchRules
 from purecart.stage import staged
 from purecart.tree.tree import Tree

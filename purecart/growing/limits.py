@@ -9,7 +9,7 @@ import numpy as np
 from attrs import Attribute, field, frozen
 
 from purecart.arrays import TIE, Array
-from purecart.growing.search import Findings
+from purecart.growing.findings import Findings
 from purecart.tree.tree import Tree
 
 

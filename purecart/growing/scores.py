@@ -8,9 +8,9 @@ from attrs import evolve, frozen
 
 from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits, summarise
-from purecart.growing.engine import Method, split_level
 from purecart.growing.level import gather
 from purecart.growing.measures import CriterionOption, measure
+from purecart.growing.method import Method, split_level
 from purecart.growing.search import Searcher
 from purecart.growing.search_rules import SearchRules, split_information
 from purecart.growing.splits import board_of, board_tests

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from purecart.arrays import Array, sorted_with_order
-from purecart.growing.search import Findings, Searcher
+from purecart.growing.findings import Findings
+from purecart.growing.search import Searcher
 from purecart.prediction.switchboard import Switchboard
 from purecart.tree.bulk import many_thresholds
 from purecart.tree.schema import Feature, moment_at
@@ -41,13 +42,13 @@ def midpoints(low: Array, high: Array) -> Array:
     return cuts
 
 
-def joined(boards: list[Switchboard], numbers: list[Array], count: int) -> Switchboard:
+def joined(boards: list[tuple[Array, Switchboard]], count: int) -> Switchboard:
     """One board of `count` tests, in which each of these boards' tests has its given number."""
     whole = Switchboard(
         np.full(count, -1), np.zeros(count), np.empty((3, 0), np.intp), np.zeros(count, np.intp)
     )
     listed = [whole.listed]
-    for board, at in zip(boards, numbers, strict=True):
+    for at, board in boards:
         whole.feature[at], whole.threshold[at], whole.missing[at] = (
             board.feature,
             board.threshold,

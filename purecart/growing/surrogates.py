@@ -7,8 +7,9 @@ import numpy as np
 from purecart.arrays import TIE, Array
 from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits, summarise
+from purecart.growing.findings import Findings
 from purecart.growing.level import Level
-from purecart.growing.search import Findings, Searcher
+from purecart.growing.search import Searcher
 from purecart.growing.search_rules import SearchRules
 from purecart.growing.signal_tally import AgreementTally
 from purecart.growing.splits import board_of, board_tests

@@ -108,5 +108,5 @@ def check_test(test: Test, schema: Schema) -> None:
         if not fits:
             needs = "its own levels, each listed once" if feature.has_levels else "a threshold"
             raise ValueError(f"{each} does not fit: a {feature.kind} feature needs {needs}")
-    if arity(test) < 2 or not 0 <= test.missing < arity(test):
-        raise ValueError(f"{test} needs two children or more, and `missing` must be one of them")
+        if arity(each) < 2 or not 0 <= each.missing < arity(each):
+            raise ValueError(f"{each} needs two children or more, with `missing` one of them")

@@ -1,0 +1,71 @@
+"""Trees as flat, versioned JSON. docs/export.md describes the format."""
+
+import json
+from datetime import datetime
+from math import isfinite
+from typing import Any
+
+from attrs import asdict
+
+from purecart.stage import staged
+from purecart.tree.bulk import collector_paused
+from purecart.tree.nodes import Branch, Node
+from purecart.tree.stats import ClassStats
+from purecart.tree.tests import Multiway, Subset, Test, check_test
+from purecart.tree.tree import Tree
+
+FORMAT, VERSION = "purecart.tree", 1
+
+
+@staged
+@collector_paused()
+def to_json(tree: Tree, /) -> str:
+    """The whole tree as JSON, with exact thresholds, which every later release can read.
+
+    >>> pc.from_json(pc.to_json(tree)) == tree
+    True
+    """
+    schema, layout = tree.schema, tree.layout
+
+    def entry(node: Node, first: int) -> dict[str, Any]:
+        stats = node.stats
+        fields: dict[str, Any] = {"value": node.value, "weight": stats.weight}
+        if isinstance(stats, ClassStats):
+            fields["counts"] = stats.counts
+        else:
+            fields["mean"], fields["sse"] = stats.mean, stats.sse
+        if isinstance(node, Branch):
+            check_test(node.test, schema)  # never write what could not be read back
+            fields["test"] = _test_entry(node.test)
+            fields["children"] = list(range(first, first + len(node.children)))
+        return fields
+
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "schema": asdict(schema),
+        "objective": asdict(tree.objective),
+        "nodes": list(map(entry, layout.nodes, layout.first.tolist())),
+    }
+    return json.dumps(
+        document, ensure_ascii=False, allow_nan=False, default=lambda scalar: scalar.item()
+    )
+
+
+def _test_entry(test: Test) -> dict[str, Any]:
+    entry: dict[str, Any] = {"feature": test.feature, "missing": test.missing}
+    if isinstance(test, Multiway):
+        return entry | {"levels": test.levels}
+    if isinstance(test, Subset):
+        entry |= {"left": test.left, "right": test.right}
+    elif isinstance(test.threshold, datetime):
+        entry["threshold"] = test.threshold.isoformat()
+    else:
+        entry["threshold"] = test.threshold if isfinite(test.threshold) else str(test.threshold)
+    if test.surrogates:
+        entry["surrogates"] = [
+            asdict(s, recurse=False) | {"test": _test_entry(s.test)} for s in test.surrogates
+        ]
+    if test.known_gain is not None:
+        entry["known_gain"] = test.known_gain
+    return entry

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws, strategies
+from purecart.data import census
 from purecart.growing import cuts, search
 from tests import plain
-from tests.helpers import messy, rows_of, shape
+from tests.helpers import messy, rows_of, shape, table
 
 
 def assert_splits_as_plain(tree, data, criterion, categories, min_rows=1):
@@ -51,6 +52,7 @@ def test_cart_picks_the_plain_splitters_tests(data, entropy, categories, min_row
 
 
 @given(strategies.datasets(task="classification"), st.integers(1, 2))
+@example(table(["a", None, "a", "a", "b"], list("ACACA")), 2)
 def test_id3_picks_the_plain_splitters_tests(data, min_rows):
     assert_splits_as_plain(
         pc.id3(data, min_samples_leaf=min_rows), data, "entropy", "multiway", min_rows
@@ -85,7 +87,7 @@ GROWERS = [
 
 @pytest.mark.parametrize("classes", [2, 9])
 @pytest.mark.parametrize("grow", GROWERS, ids=repr)
-def test_sorting_counting_and_renumbering_agree(grow, classes, monkeypatch):
+def test_sorting_counting_and_small_batches_agree(grow, classes, monkeypatch):
     data = pc.dataset(*messy(1500, seed=1, classes=classes, levels=20))
     usual = grow(data)
     monkeypatch.setattr(search, "SMALL_BLOCK", 0)
@@ -93,11 +95,14 @@ def test_sorting_counting_and_renumbering_agree(grow, classes, monkeypatch):
     for cells_per_row in (0, 50):
         monkeypatch.setattr(search, "CELLS_PER_ROW", cells_per_row)
         assert grow(data) == usual
+    monkeypatch.setattr(search, "BLOCK", 64)
+    monkeypatch.setattr(census, "MOST_WAITING", 0)
+    assert grow(data) == usual
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
 def test_threads_change_nothing(classes):
-    data = pc.dataset(*messy(40_000, seed=2, classes=classes))
+    data = pc.dataset(*messy(70_000, seed=2, classes=classes))
     one, several = (pc.cart(data, max_depth=9, threads=threads) for threads in (1, 3))
     assert one == several
     assert np.array_equal(pc.predict(one, data, threads=1), pc.predict(one, data, threads=3))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -78,6 +78,7 @@ def test_the_loan_tables_gains_and_ratios(loan):
 
 
 @given(strategies.datasets(), st.sampled_from(["subset", "one_vs_rest"]))
+@example(table(["a", "a", "b", None, "c"], list("AAABA")), "one_vs_rest")
 def test_the_best_score_is_the_gain_of_carts_first_split(data, categories):
     stump, scores = (
         pc.cart(data, categories=categories, max_depth=1),

@@ -197,7 +197,9 @@ def _multiway(groups: Groups) -> tuple[Array, Array]:
         apart, together = (
             tally.impurity(_as_sums(part), nodes) for part in (missing, sums + missing)
         )
-        least_harm, host = groups.best(np.where(joining, -np.inf, each + apart - together))
+        is_small = 1 * (is_child & ~joining & (rows < rules.min_rows))
+        can_host = ~joining & (groups.expand(groups.total(is_small)) == is_small)
+        least_harm, host = groups.best(np.where(can_host, each + apart - together, -np.inf))
         gain += least_harm
         children = np.where(joining, groups.expand(children.take(host)), children)
         rows, is_child = (

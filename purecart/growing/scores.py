@@ -78,11 +78,10 @@ def split_scores(
     scores = []
     for column in (findings.gain[:, 0] > -np.inf).nonzero()[0]:
         board = board_of(searcher, findings, np.array([column]))
-        if categories == "one_vs_rest" and board.listed.shape[1] > 2:
-            scores += [
-                max(map(scored, pair), key=_rank(before)) for pair in _each_level_alone(board)
-            ]
-        else:
+        has_many = categories == "one_vs_rest" and board.listed.shape[1] > 2
+        for pair in _each_level_alone(board) if has_many else ():
+            scores.append(max(map(scored, pair), key=_rank(before)))
+        if not (has_many and board.listed[2].any()):  # the best may set missing values apart
             scores.append(scored(board))
     return SplitScores(sorted(scores, key=_rank(before), reverse=True))
 

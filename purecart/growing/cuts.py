@@ -52,16 +52,20 @@ def best_cuts(tally: Tally, block: Block, rules: SearchRules) -> Found:
 def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Found:
     cuts = _by_counting(tally, block, rules) if block.counted else _by_sorting(tally, block)
     mask = (1 << (block.n_codes - 1).bit_length()) - 1
-    allowed = cuts.ends_value & (cuts.left_rows <= cuts.total_rows - rules.min_rows)
-    tolerance = tally.tolerance
+    allowed, tolerance = cuts.left_rows <= cuts.total_rows - rules.min_rows, tally.tolerance
     if rules.min_rows > 1:
         allowed &= cuts.left_rows >= rules.min_rows
     if lowest:
-        allowed &= (cuts.codes & mask) >= lowest
+        allowed = allowed & ((cuts.codes & mask) >= lowest)
+    if rules.quinlan_weight is not None or not cuts.ends_value.all():
+        allowed = allowed & cuts.ends_value
     if rules.quinlan_weight is not None:
         allowed &= _heavy_enough(tally, cuts, rules.quinlan_weight)
         tolerance = QUINLAN_SLACK * tally.node_weight
-    np.putmask(cuts.gain, ~allowed, -np.inf)
+    if allowed.ndim == 1:  # no values tie, so the same few cuts are barred in every column
+        cuts.gain[:, (~allowed).nonzero()[0]] = -np.inf
+    else:
+        np.putmask(cuts.gain, ~np.broadcast_to(allowed, cuts.gain.shape), -np.inf)
     is_one_enough = not rules.every_column and len(cuts.gain) > 1 and cuts.gain.size > SMALL_BLOCK
     if is_one_enough:
         gain, at = cuts.runs.best_overall(cuts.gain, tolerance, block.columns)

@@ -6,6 +6,8 @@ from tests.benchmarks import jobs
 
 
 def span(seconds):
+    if seconds == float("inf"):
+        return "timed out"
     scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-4 else (1e6, "µs")
     return f"{seconds * scale:.3g} {unit}"
 

@@ -24,13 +24,21 @@ def data_of(X, y, weights=None):
     )
 
 
-def against_all(name, table, depth=None):
-    ours = seconds(lambda: pc.cart(data_of(*table), max_depth=depth))
-    return name, ours, {peer: time(*table, depth=depth) for peer, time in peers.GROWERS.items()}
+def against_all(name, table, depth=None, rounds=1):
+    """More rounds, each of every library in turn, even out a machine whose speed drifts."""
+
+    def one_round():
+        ours = seconds(lambda: pc.cart(data_of(*table), max_depth=depth))
+        return ours, *(time(*table, depth=depth) for time in peers.GROWERS.values())
+
+    ours, *theirs = (
+        times[0] and min(times) for times in zip(*(one_round() for _ in range(rounds)), strict=True)
+    )
+    return name, ours, dict(zip(peers.GROWERS, theirs, strict=True))
 
 
 def grow():
-    yield against_all("100,000 × 20, two classes", tables.classes())
+    yield against_all("100,000 × 20, two classes", tables.classes(), rounds=3)
     yield against_all("The same, depth 8", tables.classes(), depth=8)
     yield against_all("Seven classes", tables.classes(n_classes=7))
     yield against_all("Regression", tables.amounts())

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 from time import perf_counter
 
@@ -17,10 +18,10 @@ WEKA = Path("/usr/share/java/weka.jar")
 
 
 def seconds(job, budget=2.0):
-    """The least time over as many runs as fit the budget; three or more, unless very slow."""
+    """The least time over as many runs as fit the budget; three or more, unless they are slow."""
     times = []
     gc.collect()
-    while sum(times) < budget or (len(times) < 3 and sum(times) < 5 * budget):
+    while sum(times) < budget or (len(times) < 3 and sum(times) < 2 * budget):
         start = perf_counter()
         result = job()
         times.append(perf_counter() - start)
@@ -101,19 +102,22 @@ def ydf(X, y, weights=None, depth=None):
     return seconds(lambda: ydf.CartLearner("target", task, **options).train(frame, verbose=0))
 
 
-def outside(command, frame, arguments=(), missing=""):
+def outside(command, frame, arguments=(), missing="", limit=30):
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(path := Path(folder, "table.csv"), index=False, na_rep=missing)
-        run = subprocess.run(
-            list(map(str, [*command, path, *arguments])), capture_output=True, check=True
-        )
-    return float(run.stdout)
+        words = list(map(str, [*command, path, *arguments]))
+        try:
+            return float(
+                subprocess.run(words, capture_output=True, check=True, timeout=limit).stdout
+            )
+        except subprocess.TimeoutExpired:
+            return inf
 
 
 def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0):
     if not shutil.which("Rscript"):
         return None
-    repeats = 1 if folds else 200 if len(y) < 1000 else 2
+    repeats = 200 if len(y) < 1000 else 1 if folds or len(y) > 100_000 else 2
     return outside(
         ["Rscript", HERE / "rpart.R"],
         as_frame(X, y, weights),
@@ -124,7 +128,9 @@ def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0):
 def j48(X, y):
     if not (WEKA.exists() and shutil.which("java")):
         return None
-    return outside(["java", "-cp", WEKA, HERE / "TimeJ48.java"], as_frame(X, y), missing="?")
+    return outside(
+        ["java", "-cp", WEKA, HERE / "TimeJ48.java"], as_frame(X, y), missing="?", limit=120
+    )
 
 
 GROWERS = {"scikit-learn": scikit_learn, "rpart": rpart} | {

@@ -54,6 +54,12 @@ class Workers:
             helper.result()
         return results
 
+    def map_rows(self, function: Callable[[slice], R], rows: int, length: int) -> list[R]:
+        """Do a job on each block of an array's rows."""
+        step = max(BLOCK // length, 1)
+        blocks = [slice(start, start + step) for start in range(0, rows, step)]
+        return self.map(function, blocks, rows * length)
+
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

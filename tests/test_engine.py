@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import purecart as pc
 from purecart import laws, strategies
 from purecart.data import census
-from purecart.growing import cuts, search
+from purecart.growing import cuts, lanes, lineup, search
 from tests import plain
 from tests.helpers import messy, rows_of, shape, table
 
@@ -98,6 +98,36 @@ def test_sorting_counting_and_small_batches_agree(grow, classes, monkeypatch):
     monkeypatch.setattr(search, "BLOCK", 64)
     monkeypatch.setattr(census, "MOST_WAITING", 0)
     assert grow(data) == usual
+
+
+def lined_up(grow, data, few_nodes):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lanes, "FEW_ROWS", 0)
+        patch.setattr(lanes, "MANY_VALUES", 0)
+        patch.setattr(lineup, "FEW_NODES", few_nodes)
+        return grow(data)
+
+
+@given(strategies.datasets(), st.sampled_from([0, 64]), st.data())
+def test_keeping_columns_in_order_agrees_with_sorting_them(data, few_nodes, draws):
+    grow = draws.draw(st.sampled_from(GROWERS if data.schema.classes else GROWERS[:2]))
+    assert lined_up(grow, data, few_nodes) == grow(data)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+@pytest.mark.parametrize("grow", GROWERS, ids=repr)
+def test_so_it_does_on_large_nodes_untied_values_and_wide_splits(grow, gaps, monkeypatch):
+    random = np.random.default_rng(0)
+    X, level = random.normal(size=(3, 3000)), random.integers(0, 300, 3000)
+    y = (X[0] + X[1] * X[2] + level % 3 + random.normal(size=3000)).round().clip(-1, 2)
+    X[2, random.random(3000) < gaps] = np.nan
+    columns = {"a": X[0], "level": level, "b": X[1], "c": X[2], "few": level % 5}
+    weights = random.choice([0, 1, 2.5], 3000) if gaps else None
+    data = pc.dataset(columns, y, categorical=["level", "few"], weights=weights)
+    usual, fold = grow(data), data.take(random.integers(0, 3000, 2000))
+    of_fold = grow(fold)
+    monkeypatch.setattr(lanes, "FEW_ROWS", 3000)
+    assert (grow(data), grow(fold)) == (usual, of_fold)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])

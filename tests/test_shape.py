@@ -39,6 +39,7 @@ PLAIN = {
 }
 LAYERS = [
     {"arrays", "workers", "stage", "composition"},
+    {"sorting"},
     {"tree"},
     {"data"},
     {"prediction"},

@@ -3,8 +3,9 @@
 import numpy as np
 from attrs import evolve, frozen
 
-from purecart.arrays import Array, nearly_sorted, starts_of
-from purecart.workers import BLOCK, Workers
+from purecart.arrays import Array, starts_of
+from purecart.sorting import nearly_sorted
+from purecart.workers import Workers
 
 
 @frozen(eq=False)
@@ -31,16 +32,14 @@ class Ranks:
 
 def rank(matrix: Array, workers: Workers) -> Ranks:
     codes = np.empty(matrix.shape, np.uint32)
-    step = max(BLOCK // matrix.shape[1], 1)
-    blocks = [slice(start, start + step) for start in range(0, len(matrix), step)]
-    ranked = workers.map(lambda block: _rank(matrix[block], codes[block]), blocks, matrix.size)
+    ranked = workers.map_rows(lambda block: _rank(matrix[block], codes[block]), *matrix.shape)
     examples, sizes, has_missing = map(np.concatenate, zip(*ranked, strict=True))
     return Ranks(codes, sizes - has_missing, has_missing, matrix, examples, starts_of(sizes))
 
 
 def _rank(values: Array, codes: Array) -> tuple[Array, Array, Array]:
     offsets = np.arange(0, values.size, values.shape[1])[:, None]
-    order = nearly_sorted(values) + offsets
+    order = nearly_sorted(values)
     ordered = values.take(order)
     if (ordered[:, 1:] < ordered[:, :-1]).any():
         order = order.take(ordered.argsort(kind="stable") + offsets)

@@ -5,6 +5,7 @@ import numpy as np
 from purecart.arrays import Array
 from purecart.growing.level import Level, Runs
 from purecart.growing.tally import Sums, Tally, add_up
+from purecart.sorting import stable_order
 from purecart.tree.criteria import ClassCriterion
 
 MOST_ORDERINGS = 4
@@ -22,7 +23,9 @@ class SlotTally(Tally):
 
     def sorted_slots(self, payload: Array) -> Array:
         return (
-            payload.astype(self.slots.dtype) if self.weights is None else self.slots.take(payload)
+            payload.astype(self.slots.dtype, copy=False)
+            if self.weights is None
+            else self.slots.take(payload)
         )
 
     def channels(self, payload: Array) -> Array:
@@ -67,13 +70,14 @@ class ClassTally(SlotTally):
     def impurity(self, sums: Sums, nodes: Array) -> Array:
         counts = sums.channels.astype(float, copy=False)
         terms = np.einsum("k...,k...->...", counts, self.criterion.factor(counts))
-        return self.criterion.combine(sums.weight, terms)
+        most, worth = self._bounds(sums.weight)
+        impurity: Array = most - terms * worth
+        return impurity
 
     def scan(self, payload: Array, known: Array | None, left: Array, total: Array) -> Array:
         """A row that crosses the cut changes one class's term, so more classes cost no more."""
-        by_class = self.sorted_slots(payload).argsort(axis=1, kind="stable")
-        by_class += np.arange(0, payload.size, payload.shape[1])[:, None]
-        if self.weights is None and known is None:
+        by_class = stable_order(self.sorted_slots(payload), self.width)
+        if is_plain := self.weights is None and known is None:
             changes = self.shared(
                 "changes",
                 lambda: self._changes(np.ones((1, len(self.slots)), np.int64), alike=True),
@@ -86,16 +90,28 @@ class ClassTally(SlotTally):
             )
             weights = (weights if known is None else weights * known).take(by_class)
             changes = self._changes(weights, alike=known is None)
-        sums = []
-        for change in changes:
-            by_value = np.empty(payload.shape, np.int64)
-            by_value.ravel()[by_class] = change
-            sums.append(self.batch.running(by_value, alike=known is None))
-        (gained, whole), (lost, _) = sums
-        combine, step = self.criterion.combine, self._step
-        gain: Array = combine(total, whole * step) - combine(left, gained * step)
-        gain -= combine(total - left, (whole - lost) * step)
+        (gained, whole), (lost, _) = (
+            self.batch.running(_placed(change, by_class), alike=known is None) for change in changes
+        )
+
+        def coefficients() -> tuple[Array, Array | float, Array | float]:
+            (most, worth), (most_left, to_left), (most_right, to_right) = map(
+                self._bounds, (total, left, total - left)
+            )
+            base = most - most_left - most_right + whole * ((to_right - worth) * self._step)
+            return base, to_left * self._step, to_right * self._step
+
+        base, to_left, to_right = self.shared("gain", coefficients) if is_plain else coefficients()
+        gain: Array = gained * to_left
+        gain -= lost * to_right
+        gain += base
         return gain
+
+    def _bounds(self, weight: Array) -> tuple[Array, Array | float]:
+        """The impurity that this weight has but for its classes' terms, and what each takes off."""
+        weight = weight.astype(float, copy=False)
+        worth = self.criterion.worth(weight)
+        return weight * self.criterion.factor(weight) * worth, worth
 
     def _changes(self, weights: Array, *, alike: bool) -> tuple[Array, Array]:
         """What each row, in class order, adds to the left's terms and takes from the right's."""
@@ -111,3 +127,9 @@ class ClassTally(SlotTally):
     def _class_runs(self) -> Runs:
         sizes = self.counts.ravel() if self.weights is None else np.bincount(self.slot_nodes)
         return Runs(sizes[sizes > 0])
+
+
+def _placed(values: Array, positions: Array) -> Array:
+    placed = np.empty(positions.shape, values.dtype)
+    placed.ravel()[positions.ravel()] = np.broadcast_to(values, positions.shape).ravel()
+    return placed

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from purecart.arrays import Array, key_type, positions_within
+from purecart.arrays import Array, positions_within
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import (
     QUINLAN_SLACK,
@@ -15,6 +15,7 @@ from purecart.growing.search_rules import (
     split_information,
 )
 from purecart.growing.tally import Sums, Tally, add_up
+from purecart.sorting import key_type, sort_runs
 
 
 class Candidates(NamedTuple):
@@ -23,7 +24,6 @@ class Candidates(NamedTuple):
     runs: Runs
     gain: Array
     codes: Array
-    """In their low bits."""
     ends_value: Array
     left_rows: Array
     total_rows: Array
@@ -32,15 +32,16 @@ class Candidates(NamedTuple):
 
 
 def best_cuts(tally: Tally, block: Block, rules: SearchRules) -> Found:
+    if not block.counted and block.payload is None:
+        block = _sorted(tally, block)
     if block.absent is None or rules.known_only:
         return _best(tally, block, rules)
-    # Missing values sort last, and so go right. To send them left, sort them first.
+    # Missing values come last, and so go right. To send them left, put them first.
     right = _best(tally, block._replace(absent=None), rules)
     is_known = block.codes != block.absent
     if is_known.all():
         return right
-    rotated = block._replace(codes=(block.codes + 1) * is_known, absent=None)
-    left = _best(tally, rotated, rules, lowest=1)
+    left = _best(tally, _missing_first(block, is_known, tally.batch), rules, lowest=1)
     left = left._replace(missing=0, cut=left.cut - 1, following=left.following - 1)
     comes_first = left.column * block.n_codes + left.cut <= right.column * block.n_codes + right.cut
     goes_left = left.gain > right.gain + np.where(comes_first, -tally.tolerance, tally.tolerance)
@@ -49,14 +50,39 @@ def best_cuts(tally: Tally, block: Block, rules: SearchRules) -> Found:
     return Found(*either)
 
 
+def _sorted(tally: Tally, block: Block) -> Block:
+    """By keys that pack node, code and payload."""
+    batch, low, middle = tally.batch, tally.payload_bits, (block.n_codes - 1).bit_length()
+    packed = key_type(len(batch) << (middle + low))
+    keys: Array = np.left_shift(block.codes, low, dtype=packed)
+    keys |= tally.shared(
+        f"keys {middle}", lambda: (batch.nodes << (middle + low) | tally.payload).astype(packed)
+    )
+    sort_runs(keys, batch.sizes)
+    payload = keys & ((1 << low) - 1)
+    keys >>= low
+    keys &= (1 << middle) - 1
+    return block._replace(codes=keys, payload=payload)
+
+
+def _missing_first(block: Block, is_known: Array, runs: Runs) -> Block:
+    block = block._replace(codes=(block.codes + 1) * is_known, absent=None)
+    if block.payload is None:
+        return block
+    known = np.add.reduceat(is_known, runs.starts, axis=1, dtype=np.intp).ravel()
+    missing = np.tile(runs.sizes, len(is_known)) - known
+    order = np.column_stack([known, -missing]).repeat(np.column_stack([missing, known]).ravel())
+    order = (order + np.arange(len(order))).reshape(is_known.shape)
+    return block._replace(codes=block.codes.take(order), payload=block.payload.take(order))
+
+
 def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Found:
-    cuts = _by_counting(tally, block, rules) if block.counted else _by_sorting(tally, block)
-    mask = (1 << (block.n_codes - 1).bit_length()) - 1
+    cuts = _by_counting(tally, block, rules) if block.counted else _by_scanning(tally, block)
     allowed, tolerance = cuts.left_rows <= cuts.total_rows - rules.min_rows, tally.tolerance
     if rules.min_rows > 1:
         allowed &= cuts.left_rows >= rules.min_rows
     if lowest:
-        allowed = allowed & ((cuts.codes & mask) >= lowest)
+        allowed = allowed & (cuts.codes >= lowest)
     if rules.quinlan_weight is not None or not cuts.ends_value.all():
         allowed = allowed & cuts.ends_value
     if rules.quinlan_weight is not None:
@@ -90,7 +116,7 @@ def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Fo
         following = filled.take(filled.searchsorted(at, side="right"), mode="clip")
         codes = np.array([at, following]) % block.n_codes
     else:
-        codes = (cuts.codes.take([at, at + 1], mode="clip") & mask).astype(np.intp)
+        codes = cuts.codes.take([at, at + 1], mode="clip").astype(np.intp)
     return Found(block.columns.take(column), gain, information, 1, *codes)
 
 
@@ -103,19 +129,11 @@ def _heavy_enough(tally: Tally, cuts: Candidates, least: float) -> Array:
     return enough
 
 
-def _by_sorting(tally: Tally, block: Block) -> Candidates:
-    """One sort of keys that pack node, code and payload: no layout is kept between levels."""
-    batch, low, middle = tally.batch, tally.payload_bits, (block.n_codes - 1).bit_length()
-    packed = key_type(len(batch) << (middle + low))
-    keys: Array = np.left_shift(block.codes, low, dtype=packed)
-    keys |= tally.shared(
-        f"keys {middle}", lambda: (batch.nodes << (middle + low) | tally.payload).astype(packed)
-    )
-    keys.sort()
-    payload = keys & ((1 << low) - 1)
-    keys >>= low
-    ends_value = np.ones(keys.shape, bool)
-    np.not_equal(keys.ravel()[1:], keys.ravel()[:-1], out=ends_value.ravel()[:-1])
+def _by_scanning(tally: Tally, block: Block) -> Candidates:
+    batch, codes, payload = tally.batch, block.codes, block.payload
+    assert payload is not None
+    ends_value = np.ones(codes.shape, bool)
+    np.not_equal(codes.ravel()[1:], codes.ravel()[:-1], out=ends_value.ravel()[:-1])
 
     if block.absent is None:
         known = None
@@ -127,14 +145,14 @@ def _by_sorting(tally: Tally, block: Block) -> Candidates:
             ),
         )
     else:
-        known = (keys & ((1 << middle) - 1)) != block.absent
+        known = codes != block.absent
         rows = batch.running(known.astype(np.int32), alike=False)
     weight = rows
     if tally.weights is not None:
         each = tally.weights.take(payload)
         weight = batch.running(each if known is None else each * known, alike=known is None)
     gain = tally.scan(payload, known, *weight)
-    return Candidates(batch, gain, keys, ends_value, *rows, *weight)
+    return Candidates(batch, gain, codes, ends_value, *rows, *weight)
 
 
 def _by_counting(tally: Tally, block: Block, rules: SearchRules) -> Candidates:

@@ -25,7 +25,8 @@ from purecart.workers import Workers
 
 def grow(data: Dataset, method: Method, limits: Limits, threads: int | None) -> Tree:
     with Workers(threads) as workers:
-        growth = _Growth(Searcher(data, workers), method, limits)
+        searcher = Searcher(data, workers, fractional=method.objective.fractional)
+        growth = _Growth(searcher, method, limits)
         visits: Visits | None = Visits.at_root(data)
         while visits is not None:
             visits = growth.add_level(visits)

@@ -1,5 +1,6 @@
 """What a search found for a whole level."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ class Findings:
     """The blocks' results side by side, columns by nodes, in each node's own `unit`."""
 
     def __init__(
-        self, n_columns: int, tallies: list[Tally], results: list[tuple[slice, Found]]
+        self, n_columns: int, tallies: list[Tally], results: Iterable[tuple[slice, Found]]
     ) -> None:
         scales = [(t.unit, t.tolerance, t.node_impurity, t.node_weight, t.quantum) for t in tallies]
         scale: Any = scales[0] if len(scales) == 1 else np.concatenate(scales, axis=1)

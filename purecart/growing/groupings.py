@@ -5,18 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purecart.arrays import (
-    TIE,
-    Array,
-    first_largest,
-    nearly_sorted,
-    positions_within,
-    sorted_with_order,
-)
+from purecart.arrays import TIE, Array, first_largest, positions_within
 from purecart.growing.cuts import cells_of, count_cells
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import QUINLAN_SLACK, Block, Found, SearchRules
 from purecart.growing.tally import Sums, Tally
+from purecart.sorting import key_type, sort_runs, stable_order
 from purecart.tree.criteria import CRITERIA
 from purecart.workers import BLOCK
 
@@ -103,7 +97,11 @@ def _present_levels(tally: Tally, block: Block, rules: SearchRules) -> tuple[Arr
         rows, (weight, channels) = count_cells(tally, cells, size, rules)
         keys = (rows > 0).nonzero()[0]
         return keys, np.vstack([rows.take(keys), weight.take(keys), channels.take(keys, axis=1)])
-    keys, order = sorted_with_order(cells, size)
+    bits = (cells.shape[1] - 1).bit_length()
+    keys = (cells << bits | np.arange(cells.shape[1])).astype(key_type(size << bits), copy=False)
+    sort_runs(keys, tally.batch.sizes)
+    order = (keys & ((1 << bits) - 1)).astype(np.intp, copy=False)
+    keys >>= bits
     is_new = np.ones(keys.size, bool)
     np.not_equal(keys.ravel()[1:], keys.ravel()[:-1], out=is_new[1:])
     order += np.arange(0, cells.size, cells.shape[1])[:, None]
@@ -145,9 +143,11 @@ def _prefixes(groups: Groups) -> tuple[Array, Array]:
     )
     best, goes_right = np.full(len(runs), -np.inf), np.zeros(len(nodes), bool)
     # Keys are rounded, so that levels which differ only by rounding keep the schema's order.
-    for keys in np.rint(groups.tally.orderings(_as_sums(groups.sums), nodes) * 2**30) + 0.0:
-        by_key = nearly_sorted(keys)
-        order = by_key.take(sorted_with_order(pairs.take(by_key), len(runs))[1])
+    for means in groups.tally.orderings(_as_sums(groups.sums), nodes):
+        keys = np.rint(means * 2**30).astype(np.int64)
+        keys -= keys.min()
+        by_key = stable_order(keys, int(keys.max()) + 1)
+        order = by_key.take(stable_order(pairs.take(by_key), len(runs)))
         lefts, totals = runs.running(groups.sums.take(order, axis=1), alike=False)
         gain, at = groups.best(groups.gains(lefts, totals, nodes))
         is_better = gain > best + tolerance

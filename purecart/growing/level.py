@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from purecart.arrays import Array, sorted_with_order
+from purecart.arrays import Array
 from purecart.data.summary import Summary, Visits
+from purecart.sorting import stable_order
 
 
 class Runs:
@@ -26,17 +27,18 @@ class Runs:
 
         The values are integers, so one sum over all the runs loses nothing, even if it wraps.
         """
-        # Along one axis of many, `cumsum` and `reduceat` would hold the GIL.
-        flat = values.cumsum(dtype=values.dtype).reshape(-1, values.shape[-1])
-        if len(flat) > 1:
-            flat[1:] -= flat[:-1, -1:].copy()
-        sums = flat.reshape(values.shape)
-        totals = (sums[..., :1, :] if alike else sums).take(self.ends - 1, axis=-1)
-        if len(self.sizes) > 1:
-            before = np.zeros(totals.shape, totals.dtype)
-            before[..., 1:] = totals[..., :-1]
-            sums -= self.expand(before)
-            totals -= before
+        # Unless the array is flat, `reduceat` and `cumsum` hold the GIL.
+        flat, starts = values.ravel(), self._flat_starts(values).reshape(*values.shape[:-1], -1)
+        if alike:
+            totals = np.add.reduceat(values[..., :1, :], self.starts, axis=-1, dtype=values.dtype)
+        else:
+            totals = np.add.reduceat(flat, starts.ravel(), dtype=values.dtype).reshape(starts.shape)
+        # For a moment, each run's first value also cancels the run before it.
+        firsts, before = starts.ravel()[1:], np.empty(starts.shape, values.dtype)
+        before[...] = totals
+        flat[firsts] -= before.ravel()[:-1]
+        sums = flat.cumsum(dtype=values.dtype).reshape(values.shape)
+        flat[firsts] += before.ravel()[:-1]
         return sums, self.expand(totals)
 
     def best(self, scores: Array, tolerance: Array) -> tuple[Array, Array]:
@@ -57,8 +59,12 @@ class Runs:
         return top, at + offsets
 
     def _tops(self, scores: Array) -> tuple[Array, Array]:
-        starts = self.starts + np.arange(0, scores.size, scores.shape[1])[:, None]
+        starts = self._flat_starts(scores)
         return np.maximum.reduceat(scores.ravel(), starts.ravel()).reshape(starts.shape), starts
+
+    def _flat_starts(self, values: Array) -> Array:
+        starts: Array = self.starts + np.arange(0, values.size, values.shape[-1])[:, None]
+        return starts
 
 
 class Level(Runs):
@@ -93,8 +99,7 @@ def gather(visits: Visits, sizes: Array, summary: Summary, is_open: Array) -> tu
     place = np.full(len(sizes), len(before))
     place[before] = np.arange(len(before))
     sizes = sizes.take(before)
-    nodes, order = sorted_with_order(place.take(visits.nodes), len(before) + 1)
-    order = order[: sizes.sum()]
+    order = stable_order(place.take(visits.nodes), len(before) + 1)[: sizes.sum()]
     weights = None if visits.weights is None else visits.weights.take(order)
-    grouped = Visits(visits.rows.take(order), nodes[: len(order)].astype(np.intp), weights)
+    grouped = Visits(visits.rows.take(order), np.arange(len(sizes)).repeat(sizes), weights)
     return Level(grouped, sizes, summary.take(before)), before

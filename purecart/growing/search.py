@@ -1,9 +1,11 @@
 """Every column's best split at every node of a level, in blocks that fit the cache."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
+from purecart.arrays import Array
 from purecart.data.dataset import Dataset
 from purecart.growing.cuts import best_cuts
 from purecart.growing.findings import Findings
@@ -33,33 +35,46 @@ class Job(NamedTuple):
 class Searcher:
     """Searches the levels of one tree."""
 
-    def __init__(self, data: Dataset, workers: Workers) -> None:
+    def __init__(self, data: Dataset, workers: Workers, *, fractional: bool = False) -> None:
         self.data, self.workers, self.ranks = data, workers, data.ranks(workers)
         self.cells = Cells(data.matrix)
         self.kinds = np.array([feature.kind for feature in data.schema.features])
         self.is_unordered = self.kinds == "category"
         self.is_number = self.kinds == "number"
         self.is_discrete = ~(self.is_unordered | self.is_number)
-        self._lanes = lanes_of(self.ranks, self.is_unordered)
-        self._batch_rows = min(max(BLOCK // len(self.kinds), 2**9), 2**16)
+        whole_rows = not (fractional and self.ranks.has_missing.any())
+        self._lanes = lanes_of(self.ranks, self.is_unordered, workers, whole_rows=whole_rows)
+        self._batch_rows = min(max(2 * BLOCK // len(self.kinds), 2**9), 2**16)
 
     def search(self, level: Level, rules: SearchRules) -> Findings:
-        def run(job: Job) -> tuple[slice, Found]:
-            lane, span = job.lane, job.span
-            block = Block(
-                lane.columns[span],
-                lane.gather(span, job.tally.batch.rows, job.tally.batch.sizes[0]),
-                int(lane.n_codes[span.stop - 1]),
-                None if lane.absent is None else lane.absent[span],
-                job.counted,
-            )
-            find = best_groupings if lane.is_unordered else best_cuts
-            return job.nodes, find(job.tally, block, rules)
-
+        """Each of the level's nodes must be a part of one that was last searched, if any was."""
         batches, elements = level.batches(self._batch_rows), len(level.rows) * len(self.kinds)
         tallies = [rules.tally(level.part(nodes)) for nodes in batches]
+        lineups = [lane.lineup for lane in self._lanes if lane.lineup]
+        for lineup in lineups:
+            lineup.follow(level)
+        payloads = self._payload_by_row(tallies) if lineups else np.empty(0)
         jobs = [job for batch in zip(batches, tallies, strict=True) for job in self._jobs(*batch)]
-        return Findings(len(self.kinds), tallies, self.workers.map(run, jobs, elements))
+        found = self.workers.map(lambda job: self._run(job, rules, payloads), jobs, elements)
+        return Findings(
+            len(self.kinds), tallies, zip((job.nodes for job in jobs), found, strict=True)
+        )
+
+    def fork(self) -> "Searcher":
+        """A searcher that can go on from here to other levels than this one will."""
+        other = copy(self)
+        other._lanes = [
+            lane._replace(lineup=lane.lineup.fork()) if lane.lineup else lane
+            for lane in self._lanes
+        ]
+        return other
+
+    def _payload_by_row(self, tallies: list[Tally]) -> Array:
+        bits = max(tally.payload_bits for tally in tallies)
+        payloads = np.empty(len(self.data), np.min_scalar_type(2**bits - 1))
+        for tally in tallies:
+            payloads[tally.batch.rows] = tally.payload
+        return payloads
 
     def _jobs(self, nodes: slice, tally: Tally) -> list[Job]:
         rows, n_nodes = len(tally.batch.rows), len(tally.batch)
@@ -68,7 +83,7 @@ class Searcher:
             most = CELLS_PER_ROW * rows / (n_nodes * (1 + tally.width / 12))
             if lane.is_unordered:
                 most *= 10
-            elif rows * len(lane.columns) < SMALL_BLOCK:
+            elif lane.lineup or rows * len(lane.columns) < SMALL_BLOCK:
                 most = 0
             few = int(lane.n_codes.searchsorted(most, side="right"))
             for start, stop, counted in ((0, few, True), (few, len(lane.columns), False)):
@@ -80,3 +95,24 @@ class Searcher:
                 spans = (slice(at, min(at + step, stop)) for at in range(start, stop, step))
                 jobs += (Job(nodes, tally, lane, span, counted) for span in spans)
         return jobs
+
+    def _run(self, job: Job, rules: SearchRules, payload_by_row: Array) -> Found:
+        nodes, tally, lane, span, counted = job
+        batch, absent = tally.batch, None if lane.absent is None else lane.absent[span]
+
+        def find(codes: Array, payload: Array | None = None) -> Found:
+            n_codes = int(lane.n_codes[span.stop - 1])
+            block = Block(lane.columns[span], codes, n_codes, absent, counted, payload)
+            return (best_groupings if lane.is_unordered else best_cuts)(tally, block, rules)
+
+        if not lane.lineup:
+            return find(lane.gather(span, batch.rows, batch.sizes[0]))
+        rows = lane.lineup.rows(span, nodes, batch.sizes)
+        payload = payload_by_row.take(rows)
+        if lane.lineup.has_ties or absent is not None:
+            offsets = np.arange(span.start, span.stop)[:, None] * lane.codes.shape[1]
+            return find(lane.codes.take(rows + offsets), payload)
+        # Where no values tie, rows can stand in for their codes until the cuts are chosen.
+        found = find(rows, payload)
+        cut, following = self.ranks.codes[found.column, np.array([found.cut, found.following])]
+        return found._replace(cut=cut, following=following)

@@ -42,6 +42,8 @@ class Block(NamedTuple):
     """Each column's code for a missing value, if any of them has one."""
     counted: bool
     """Whether a table of nodes by codes is small enough to beat sorting."""
+    payload: Array | None = None
+    """Once the codes ascend within each node, the tally's payload in the same order."""
 
 
 class Found(NamedTuple):

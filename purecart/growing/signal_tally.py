@@ -19,7 +19,7 @@ class SquaresTally(Tally):
 
     def channels(self, payload: Array) -> Array:
         if self.is_bit:
-            return payload.view(np.int32 if payload.itemsize == 4 else np.int64)[None]
+            return payload.astype(np.int32)[None]
         return self.signal.take(payload, axis=1)
 
     def table(self, cells: Array, size: int) -> Sums:

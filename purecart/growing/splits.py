@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from purecart.arrays import Array, sorted_with_order
+from purecart.arrays import Array
 from purecart.growing.findings import Findings
 from purecart.growing.search import Searcher
 from purecart.prediction.switchboard import Switchboard
+from purecart.sorting import stable_order
 from purecart.tree.bulk import many_thresholds
 from purecart.tree.schema import Feature, moment_at
 from purecart.tree.tests import Multiway, Subset, Test, Threshold
@@ -98,7 +99,7 @@ def _level_groups(listed: Array, count: int, *, multiway: bool) -> Callable[[int
     """For a test, the codes on its left and on its right; all are on the left if it is multiway."""
     tests, codes, children = listed
     groups = 2 * tests + (0 if multiway else children)
-    in_order = tuple(codes.take(sorted_with_order(groups, 2 * count)[1]).tolist())
+    in_order = tuple(codes.take(stable_order(groups, 2 * count)).tolist())
     ends = [0, *np.bincount(groups, minlength=2 * count).cumsum().tolist()]
     return lambda i: (
         in_order[ends[2 * i] : ends[2 * i + 1]],

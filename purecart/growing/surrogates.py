@@ -57,7 +57,7 @@ def _find(
     sides = np.zeros(len(data), np.intp)
     sides[known.rows] = answers
     summary = summarise(sides, 2, known, len(level))
-    findings = searcher.search(
+    findings = searcher.fork().search(
         Level(known, np.bincount(known.nodes, minlength=len(level)), summary),
         SearchRules(
             lambda batch: AgreementTally(batch, sides.take(batch.rows), batch.weights),

@@ -13,14 +13,15 @@ from purecart.arrays import Array
 class ClassCriterion:
     """An impurity as a sum over classes.
 
-    `share(count, rest)` is a class's part of a node's total impurity. `combine(weight, sum of
-    count * factor(count))` is the same total, in a form that a scan can update class by class;
-    it subtracts large numbers, so whatever is reported comes from `share`.
+    `share(count, rest)` is a class's part of a node's total impurity. With `term(count)` as
+    `count * factor(count)`, the same total is `(term(weight) - sum of terms) * worth(weight)`.
+    A scan can update that class by class, but it subtracts large numbers, so whatever is
+    reported comes from `share`.
     """
 
     share: Callable[[Array, Array], Array]
     factor: Callable[[Array], Array]
-    combine: Callable[[Array, Array], Array]
+    worth: Callable[[Array], Array | float]
 
     def total(self, counts: Array) -> Array:
         """Weight times impurity, for counts whose first axis is the class."""
@@ -47,12 +48,12 @@ CRITERIA = {
     "gini": ClassCriterion(
         share=lambda count, rest: count * ratio(rest, count + rest),
         factor=lambda count: count,
-        combine=lambda weight, terms: weight - terms / np.maximum(weight, 1.0),
+        worth=lambda weight: 1 / np.maximum(weight, 1.0),
     ),
     "entropy": ClassCriterion(
         share=lambda count, rest: count * np.log1p(ratio(rest, count)) / np.log(2),
         factor=_bits,
-        combine=lambda weight, terms: weight * _bits(weight) - terms,
+        worth=lambda weight: 1.0,
     ),
 }
 

@@ -1,0 +1,81 @@
+"""Columns of many values, sorted once and then kept in order as their nodes split."""
+
+from copy import copy
+
+import numpy as np
+
+from purecart.arrays import Array, positions_within, starts_of
+from purecart.growing.level import Level
+from purecart.sorting import stable_order
+from purecart.workers import Workers
+
+FEW_NODES = 64
+"""Up to this many, copying each node's stretch is quicker than picking out positions."""
+
+
+class Lineup:
+    """For each column, the rows grouped by node and in the order of their codes within it.
+
+    All columns have the nodes in one order, which is not the level's. No row is at two nodes.
+    """
+
+    def __init__(self, codes: Array, n_codes: int, workers: Workers) -> None:
+        self._workers, self._length = workers, codes.shape[1]
+        self._rows = np.empty(codes.shape, np.uint32)
+        self._starts = np.zeros(1, np.intp)
+        self._node_of_row = np.zeros(self._length, np.uint32)
+
+        def line_up(span: slice) -> bool:
+            order = stable_order(codes[span], n_codes)
+            self._rows[span] = order - np.arange(0, order.size, self._length)[:, None]
+            ordered = codes[span].take(order)
+            return bool((ordered[:, 1:] == ordered[:, :-1]).any())
+
+        self.has_ties = any(workers.map_rows(line_up, *codes.shape))
+
+    def follow(self, level: Level) -> None:
+        """Moves on to a level whose nodes are each a part of one of the last level's."""
+        if len(level) == 1 and len(level.rows) == self._length:
+            return
+        # All first parts go before all second parts, and so on, which keeps each part together.
+        parents = self._starts.take(self._node_of_row.take(level.rows.take(level.starts)))
+        by_parent = parents.argsort(kind="stable")
+        parents = parents.take(by_parent)
+        parts = np.empty(len(level), np.intp)
+        parts[by_parent] = np.arange(len(level)) - parents.searchsorted(parents)
+        self._partition(level, parts, count := int(parts.max()) + 1)
+        order = by_parent.take(stable_order(parts.take(by_parent), count))
+        self._length, self._starts = len(level.rows), np.empty(len(level), np.intp)
+        self._starts[order] = starts_of(level.sizes.take(order))
+        self._node_of_row[level.rows] = level.nodes
+
+    def rows(self, span: slice, nodes: slice, sizes: Array) -> Array:
+        """Some columns' rows at some of the level's nodes, which have these sizes."""
+        rows, starts = self._rows[span], self._starts[nodes]
+        if len(sizes) > FEW_NODES:
+            return rows.take(starts.repeat(sizes) + positions_within(sizes), axis=1)
+        ends = (starts + sizes).tolist()
+        stretches = [rows[:, start:end] for start, end in zip(starts.tolist(), ends, strict=True)]
+        return np.concatenate(stretches, axis=1, dtype=np.intp)
+
+    def fork(self) -> "Lineup":
+        other = copy(self)
+        other._rows = self._rows[:, : self._length].copy()
+        other._node_of_row = self._node_of_row.copy()
+        return other
+
+    def _partition(self, level: Level, parts: Array, count: int) -> None:
+        part_of_row = np.full(len(self._node_of_row), count, np.min_scalar_type(count))
+        part_of_row[level.rows] = level.expand(parts.astype(part_of_row.dtype))
+
+        def partition(span: slice) -> None:
+            rows = np.ascontiguousarray(self._rows[span, : self._length])
+            each = part_of_row.take(rows)
+            if count > 2:
+                pieces = [stable_order(each, count + 1)[:, : len(level.rows)]]
+            else:
+                pieces = [(each.ravel() == part).nonzero()[0] for part in range(count)]
+            moved = [rows.take(piece).reshape(len(rows), -1) for piece in pieces]
+            np.concatenate(moved, axis=1, out=self._rows[span, : len(level.rows)])
+
+        self._workers.map_rows(partition, len(self._rows), self._length)

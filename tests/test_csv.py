@@ -1,6 +1,7 @@
 import pytest
 
 import purecart as pc
+from purecart.data import csv_grid, csv_texts
 from tests.helpers import rows_of
 
 CLEAN = """\
@@ -204,3 +205,19 @@ def test_the_target_must_be_named(read):
 def test_spellings_that_look_alike_are_one_level(read):
     cells = ["d'é x", "d'é x", "d’é x", "d'e\u0301\u00a0x"]
     assert read("x,y\n" + "".join(f"{cell},a\n" for cell in cells)).schema["x"].levels == ("d'é x",)
+
+
+def test_a_long_file_reads_the_same_whether_or_not_its_cells_repeat(read, monkeypatch):
+    monkeypatch.setattr(csv_grid, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(csv_texts, "ENOUGH_TO_JUDGE", 10)
+    columns = {
+        "repeats": [row % 3 + 0.5 for row in range(300)],
+        "late": [None if row == 290 else row % 150 / 4 for row in range(300)],
+        "name": [f"n{row % 200}" for row in range(300)],
+        "y": ["no", "yes"] * 150,
+    }
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    text = "".join(",".join(map(str, row)).replace("None", "NA") + "\n" for row in rows)
+    assert read(text) == pc.dataset(columns, target="y")
+    with pytest.raises(ValueError, match="line 292: column 'late' has 'lost' among numbers"):
+        read(text.replace("NA", "lost"))

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
-from attrs import define
+from attrs import define, evolve
 
-from purecart.data.columns import Column, factorise, from_codes, read_column
+from purecart.data.columns import Column, from_codes, read_column
 from purecart.data.csv_dates import SHAPE, doubt_about, forms_fitting, parse_date
 from purecart.data.csv_grid import Grid
 from purecart.data.csv_kinds import guess_family, one_spelling
@@ -35,19 +35,18 @@ class CellReader:
 
     def read(self, name: str, held: str | None) -> Column:
         """A column of the family `held`; of `"levels"` of any family; or of what it seems to be."""
-        cells = self.grid.columns[name]
+        cells, codes = self.grid.columns[name].spellings, self.grid.columns[name].codes
         held = "dates" if held is None and self._has_given_format(cells) else held
         plain = plain_numbers(name, cells, self.missing) if held in (None, "numbers") else None
         if plain and (plain.whole or not self._has_thousands_points(name)):
-            return plain
-        codes, distinct = factorise(cells)
-        texts = [text.strip() for text in distinct]
+            return evolve(plain, values=plain.values.take(codes))
+        texts = [text.strip() for text in cells]
         counts: Counter[str] = Counter()
         for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
             if text not in self.missing:
                 counts[text] += count
         if not counts:
-            return read_column(name, np.full(len(cells), np.nan))
+            return read_column(name, np.full(len(codes), np.nan))
         family = held or guess_family(counts)
         is_guessed_text = held is None and family == "text"
         values = (
@@ -57,7 +56,7 @@ class CellReader:
         if family not in ("numbers", "dates"):
             return from_codes(name, codes, parsed)
         column = read_column(name, parsed)
-        return Column(column.feature, column.values.take(codes), column.whole)
+        return evolve(column, values=column.values.take(codes))
 
     def _parse(self, name: str, known: list[str], held: str) -> dict[str, Any]:
         if held in ("text", "levels"):
@@ -94,7 +93,7 @@ class CellReader:
         """The column's decimal mark: as given, as it shows itself, or as the other columns show."""
         if self.decimal:
             return self.decimal
-        cells = self.grid.columns[name]
+        cells = self.grid.columns[name].spellings
         text = next((text for text in self._known(cells) if "." in text or "," in text), None)
         if text is None or len(own := marks_fitting(cells, self.missing)) == 0:
             return "."
@@ -110,11 +109,16 @@ class CellReader:
 
     @cached_property
     def _marks_shown(self) -> set[str]:
-        fitting = (marks_fitting(cells, self.missing) for cells in self.grid.columns.values())
+        fitting = (
+            marks_fitting(each.spellings, self.missing) for each in self.grid.columns.values()
+        )
         return {min(marks) for marks in fitting if len(marks) == 1}
 
     def _has_thousands_points(self, name: str) -> bool:
-        return fits_mark(self.grid.columns[name], ",", self.missing) and self._mark_for(name) == ","
+        return (
+            fits_mark(self.grid.columns[name].spellings, ",", self.missing)
+            and self._mark_for(name) == ","
+        )
 
     def _has_given_format(self, cells: Sequence[str]) -> bool:
         if not (form := self.date_format):
@@ -146,6 +150,5 @@ class CellReader:
         )
 
     def _place(self, name: str, text: str) -> str:
-        cells: Sequence[str] = self.grid.columns[name]
-        line = self.grid.lines[list(map(str.strip, cells)).index(text)]
+        line = self.grid.lines[list(map(str.strip, self.grid.columns[name])).index(text)]
         return f"line {line}: column {name!r} has {text!r}"

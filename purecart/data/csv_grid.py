@@ -2,21 +2,28 @@
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import chain, compress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+from toolz import partition_all
+
+from purecart.data.csv_texts import Texts
 from purecart.data.tables import named_columns
 from purecart.tree.schema import some
 
 DELIMITERS = (",", ";", "\t", "|")
 SAMPLE = 100
 """Rows among which to look for the delimiter and the header."""
+ROWS_AT_ONCE = 512
+
+Record: TypeAlias = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
 
 
 class Grid(NamedTuple):
-    columns: dict[str, Sequence[str]]
+    columns: dict[str, Texts]
     lines: list[int]
     """Each row's line in the file, for messages."""
     delimiter: str
@@ -47,45 +54,56 @@ def read_grid(
     delimiter = delimiter or max(
         DELIMITERS, key=lambda each: _plausibility(text, each, expected, names)
     )
-    lines, rows = _rows(text, delimiter)
-    if names is None and rows:
-        start = _header_position(rows[:SAMPLE], expected)
-        names, lines, rows = rows[start], lines[start + 1 :], rows[start + 1 :]
+    records = _records(text, delimiter)
+    sample = list(islice(records, SAMPLE))
+    if names is None and sample:
+        start = _header_position([row for _, row in sample], expected)
+        names, sample = sample[start][1], sample[start + 1 :]
     header = [name.strip() for name in names or ()]
     while header and not header[-1]:
         header.pop()
-    is_data = [row[0].strip() != header[0] or not _repeats(row, header) for row in rows]
-    lines, rows = list(compress(lines, is_data)), list(compress(rows, is_data))
-    if not rows:
+    lines, texts = _columns(chain(sample, records), header)
+    if not lines:
         raise ValueError(f"{path} has no rows")
-    width = len(header)
-    for line, row in zip(lines, rows, strict=True) if set(map(len, rows)) != {width} else ():
-        if len(row) < width or any(map(str.strip, row[width:])):
-            raise ValueError(f"line {line} has {len(row)} cells, not the {width} of {some(header)}")
-        del row[width:]
-    cells = list(chain.from_iterable(rows))
-    pairs = ((name, cells[position::width]) for position, name in enumerate(header))
-    kept = [pair for position, pair in enumerate(pairs) if _is_a_column(position, *pair)]
-    columns = named_columns(dict(enumerate(cells for _, cells in kept)), [name for name, _ in kept])
+    kept = [at for at, name in enumerate(header) if _is_a_column(at, name, texts[at])]
+    columns = named_columns({at: texts[at] for at in kept}, [header[at] for at in kept])
     return Grid(columns, lines, delimiter)
+
+
+def _columns(records: Iterable[Record], header: list[str]) -> tuple[list[int], list[Texts]]:
+    """The rows' lines and their cells by column, without any repeats of the header."""
+    lines: list[int] = []
+    columns, width, first = [Texts() for _ in header], len(header), header[0] if header else None
+    for some_records in partition_all(ROWS_AT_ONCE, records):
+        rows = []
+        for line, row in some_records:
+            if row[0].strip() == first and list(map(str.strip, row[:width])) == header:
+                continue
+            if len(row) != width and (len(row) < width or any(map(str.strip, row[width:]))):
+                raise ValueError(
+                    f"line {line} has {len(row)} cells, not the {width} of {some(header)}"
+                )
+            lines.append(line)
+            rows.append(row)
+        for column, cells in zip(columns, zip(*rows, strict=False), strict=False):
+            column.extend(cells)
+    return lines, columns
 
 
 def _reader(text: list[str], delimiter: str, *, strict: bool) -> Any:
     return csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _rows(text: list[str], delimiter: str) -> tuple[list[int], list[list[str]]]:
-    """The rows that are not empty, and the lines on which they start."""
-    reader, line, lines, rows = _reader(text, delimiter, strict=True), 1, [], []
+def _records(text: list[str], delimiter: str) -> Iterator[Record]:
+    """The rows that are not empty."""
+    reader, line = _reader(text, delimiter, strict=True), 1
     try:
         for row in reader:
             if row and (row[0].strip() or any(map(str.strip, row))):
-                lines.append(line)
-                rows.append(row)
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"line {line} is not valid CSV ({error}); check its quotes") from None
-    return lines, rows
 
 
 def _plausibility(
@@ -120,14 +138,11 @@ def _names_among(row: list[str], expected: Collection[str]) -> int:
     return len({cell.strip() for cell in row}.intersection(expected))
 
 
-def _repeats(row: list[str], header: list[str]) -> bool:
-    return list(map(str.strip, row[: len(header)])) == header
-
-
-def _is_a_column(position: int, name: str, cells: Sequence[str]) -> bool:
+def _is_a_column(position: int, name: str, cells: Texts) -> bool:
     """Not an empty margin, nor the unnamed row labels that pandas and R write first."""
     if name:
         return True
-    if not any(map(str.strip, cells)) or (position == 0 and len(set(cells)) == len(cells)):
+    texts = set(cells.spellings)
+    if not any(map(str.strip, texts)) or (position == 0 and len(texts) == len(cells)):
         return False
     raise ValueError(f"column {position + 1} has values but no name; give it one in the header")

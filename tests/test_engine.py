@@ -100,23 +100,41 @@ def test_sorting_counting_and_small_batches_agree(grow, classes, monkeypatch):
     assert grow(data) == usual
 
 
-def lined_up(grow, data, few_nodes):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lanes, "FEW_ROWS", 0)
-        patch.setattr(lanes, "MANY_VALUES", 0)
-        patch.setattr(lineup, "FEW_NODES", few_nodes)
-        return grow(data)
+EAGER = {(search, "SMALL_BLOCK"): 0, (cuts, "SMALL_BLOCK"): 0}
+LINED_UP = {(lanes, "FEW_ROWS"): 0, (lanes, "MANY_VALUES"): 0}
+ROUTES_OF_LARGE_TABLES = [
+    EAGER | {(search, "CELLS_PER_ROW"): 0},
+    EAGER | {(search, "CELLS_PER_ROW"): 1000},
+    EAGER | {(search, "CELLS_PER_ROW"): 1000, (search, "BLOCK"): 1},
+    EAGER | LINED_UP,
+    LINED_UP | {(lineup, "FEW_NODES"): 0, (search, "BLOCK"): 1},
+]
 
 
-@given(strategies.datasets(), st.sampled_from([0, 64]), st.data())
-def test_keeping_columns_in_order_agrees_with_sorting_them(data, few_nodes, draws):
-    grow = draws.draw(st.sampled_from(GROWERS if data.schema.classes else GROWERS[:2]))
-    assert lined_up(grow, data, few_nodes) == grow(data)
+def assert_routes_agree(grow, data):
+    usual = grow(data)
+    for route in ROUTES_OF_LARGE_TABLES:
+        with pytest.MonkeyPatch.context() as patch:
+            for place, value in route.items():
+                patch.setattr(*place, value)
+            assert grow(data) == usual, route
+
+
+@given(strategies.datasets(), st.data())
+def test_the_routes_of_large_tables_agree_with_sorting(data, draws):
+    growers = GROWERS if data.schema.classes else GROWERS[:2]
+    assert_routes_agree(draws.draw(st.sampled_from(growers)), data)
+
+
+@pytest.mark.parametrize("grow", GROWERS, ids=repr)
+def test_so_they_do_on_a_column_with_no_values(grow):
+    columns = {"x": [1.0, 2.0, 3.0, 4.0] * 2, "empty": [None] * 8}
+    assert_routes_agree(grow, pc.dataset(columns, list("aabb" * 2)))
 
 
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("grow", GROWERS, ids=repr)
-def test_so_it_does_on_large_nodes_untied_values_and_wide_splits(grow, gaps, monkeypatch):
+def test_so_they_do_on_large_nodes_untied_values_and_wide_splits(grow, gaps, monkeypatch):
     random = np.random.default_rng(0)
     X, level = random.normal(size=(3, 3000)), random.integers(0, 300, 3000)
     y = (X[0] + X[1] * X[2] + level % 3 + random.normal(size=3000)).round().clip(-1, 2)

@@ -112,8 +112,8 @@ def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Fo
         left, known = chosen(cuts.left_weight), chosen(cuts.total_weight)
         information = split_information(np.array([left, known - left, tally.node_weight - known]))
     if block.counted:
-        filled = cuts.ends_value.ravel().nonzero()[0]
-        following = filled.take(filled.searchsorted(at, side="right"), mode="clip")
+        filled = np.append(cuts.ends_value.ravel().nonzero()[0], cuts.gain.size)  # never empty
+        following = filled.take(filled.searchsorted(at, side="right"))
         codes = np.array([at, following]) % block.n_codes
     else:
         codes = cuts.codes.take([at, at + 1], mode="clip").astype(np.intp)

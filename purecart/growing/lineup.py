@@ -26,12 +26,10 @@ class Lineup:
         self._node_of_row = np.zeros(self._length, np.uint32)
 
         def line_up(span: slice) -> bool:
-            order = stable_order(codes[span], n_codes)
-            self._rows[span] = order - np.arange(0, order.size, self._length)[:, None]
-            ordered = codes[span].take(order)
-            return bool((ordered[:, 1:] == ordered[:, :-1]).any())
+            self._rows[span], may_tie = _in_order(codes[span], n_codes)
+            return may_tie
 
-        self.has_ties = any(workers.map_rows(line_up, *codes.shape))
+        self.may_tie = any(workers.map_rows(line_up, *codes.shape))
 
     def follow(self, level: Level) -> None:
         """Moves on to a level whose nodes are each a part of one of the last level's."""
@@ -79,3 +77,14 @@ class Lineup:
             np.concatenate(moved, axis=1, out=self._rows[span, : len(level.rows)])
 
         self._workers.map_rows(partition, len(self._rows), self._length)
+
+
+def _in_order(codes: Array, n_codes: int) -> tuple[Array, bool]:
+    """Each column's rows in the order of their codes, and whether two may share a code."""
+    n_columns, n_rows = codes.shape
+    if n_rows <= n_codes <= 2 * n_rows:  # with a slot for each code, nothing needs sorting
+        slots = np.full((n_columns, n_codes), -1, np.int32)
+        np.put_along_axis(slots, codes, np.arange(n_rows, dtype=np.int32)[None], axis=1)
+        if len(rows := slots[slots >= 0]) == codes.size:
+            return rows.reshape(codes.shape), False
+    return stable_order(codes, n_codes) - np.arange(0, codes.size, n_rows)[:, None], True

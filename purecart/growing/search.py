@@ -109,7 +109,7 @@ class Searcher:
             return find(lane.gather(span, batch.rows, batch.sizes[0]))
         rows = lane.lineup.rows(span, nodes, batch.sizes)
         payload = payload_by_row.take(rows)
-        if lane.lineup.has_ties or absent is not None:
+        if lane.lineup.may_tie or absent is not None:
             offsets = np.arange(span.start, span.stop)[:, None] * lane.codes.shape[1]
             return find(lane.codes.take(rows + offsets), payload)
         # Where no values tie, rows can stand in for their codes until the cuts are chosen.

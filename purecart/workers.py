@@ -23,7 +23,7 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, or None for every core; got {threads}")
-        self._threads = threads or min(_cores(), MOST_THREADS)
+        self.threads = threads or min(_cores(), MOST_THREADS)
         self._pool: ThreadPoolExecutor | None = None
         # Until glibc has seen one large block freed, it returns each temporary array to the
         # system and faults the next one in afresh. This one is never touched, so it is free.
@@ -38,9 +38,9 @@ class Workers:
 
     def map(self, function: Callable[[T], R], jobs: Sequence[T], elements: int) -> list[R]:
         """Do the jobs, which cover this many array elements between them."""
-        if self._threads == 1 or len(jobs) < 2 or elements < BLOCK:
+        if self.threads == 1 or len(jobs) < 2 or elements < BLOCK:
             return [function(job) for job in jobs]
-        self._pool = self._pool or ThreadPoolExecutor(self._threads - 1)
+        self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
         results: list[Any] = [None] * len(jobs)
         waiting = iter(range(len(jobs)))
 
@@ -48,7 +48,7 @@ class Workers:
             for index in waiting:
                 results[index] = function(jobs[index])
 
-        helpers = [self._pool.submit(drain) for _ in range(min(self._threads, len(jobs)) - 1)]
+        helpers = [self._pool.submit(drain) for _ in range(min(self.threads, len(jobs)) - 1)]
         drain()
         for helper in helpers:
             helper.result()

@@ -84,7 +84,7 @@ def _best(tally: Tally, block: Block, rules: SearchRules, lowest: int = 0) -> Fo
     if lowest:
         allowed = allowed & (cuts.codes >= lowest)
     if rules.quinlan_weight is not None or not cuts.ends_value.all():
-        allowed = allowed & cuts.ends_value
+        allowed = allowed & np.broadcast_to(cuts.ends_value, cuts.gain.shape)
     if rules.quinlan_weight is not None:
         allowed &= _heavy_enough(tally, cuts, rules.quinlan_weight)
         tolerance = QUINLAN_SLACK * tally.node_weight
@@ -132,8 +132,9 @@ def _heavy_enough(tally: Tally, cuts: Candidates, least: float) -> Array:
 def _by_scanning(tally: Tally, block: Block) -> Candidates:
     batch, codes, payload = tally.batch, block.codes, block.payload
     assert payload is not None
-    ends_value = np.ones(codes.shape, bool)
-    np.not_equal(codes.ravel()[1:], codes.ravel()[:-1], out=ends_value.ravel()[:-1])
+    ends_value = np.ones(codes.shape if block.may_tie else (1, 1), bool)
+    if block.may_tie:
+        np.not_equal(codes.ravel()[1:], codes.ravel()[:-1], out=ends_value.ravel()[:-1])
 
     if block.absent is None:
         known = None

@@ -13,7 +13,7 @@ from purecart.growing.findings import Findings
 from purecart.growing.level import Level, gather
 from purecart.growing.limits import LeafBudget, Limits
 from purecart.growing.method import Method, split_level
-from purecart.growing.search import Searcher
+from purecart.growing.search import ROOT, Searcher
 from purecart.growing.splits import board_of, board_tests, joined
 from purecart.prediction.routing import spread
 from purecart.prediction.switchboard import Switchboard
@@ -43,7 +43,7 @@ class _Growth:
         self.arities: list[Array] = []
         self.boards: list[tuple[Array, Switchboard]] = []
         self.extras: dict[int, dict[str, Any]] = {}
-        self.first, self.width = 0, 1
+        self.first, self.width, self.parents = 0, 1, ROOT
 
     def add_level(self, visits: Visits) -> Visits | None:
         """Records the nodes that these visits are to; returns the visits to their children."""
@@ -62,7 +62,7 @@ class _Growth:
             return None
 
         level, places = gather(visits, sizes, summary, is_open)
-        findings = self.searcher.search(level, self.method.rules)
+        findings = self.searcher.search(level, self.method.rules, self.parents.take(places))
         winners, gains = self._choose(level, findings)
         if winners.max() < 0:
             return None
@@ -73,6 +73,9 @@ class _Growth:
         self.boards.append((numbers, split.board))
         self.extras.update((int(numbers[node]), fields) for node, fields in split.extras.items())
         self.first, self.width = self.first + width, int(arity.sum())
+        in_level = np.zeros(width, np.intp)
+        in_level[places] = np.arange(len(level))
+        self.parents = in_level.repeat(arity)
         if self.budget:
             self.budget.record(np.bincount(places, gains, width), arity)
         return spread(split.visits.at(places.take(split.visits.nodes)), split.answers, arity)

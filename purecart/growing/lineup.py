@@ -20,10 +20,10 @@ class Lineup:
     """
 
     def __init__(self, codes: Array, n_codes: int, workers: Workers) -> None:
-        self._workers, self._length = workers, codes.shape[1]
+        self._workers, self._n_rows = workers, codes.shape[1]
+        self._length = self._n_rows
         self._rows = np.empty(codes.shape, np.uint32)
         self._starts = np.zeros(1, np.intp)
-        self._node_of_row = np.zeros(self._length, np.uint32)
 
         def line_up(span: slice) -> bool:
             self._rows[span], may_tie = _in_order(codes[span], n_codes)
@@ -31,12 +31,12 @@ class Lineup:
 
         self.may_tie = any(workers.map_rows(line_up, *codes.shape))
 
-    def follow(self, level: Level) -> None:
-        """Moves on to a level whose nodes are each a part of one of the last level's."""
+    def follow(self, level: Level, parents: Array) -> None:
+        """Moves on to a level whose nodes are parts of these nodes of the last one."""
         if len(level) == 1 and len(level.rows) == self._length:
             return
         # All first parts go before all second parts, and so on, which keeps each part together.
-        parents = self._starts.take(self._node_of_row.take(level.rows.take(level.starts)))
+        parents = self._starts.take(parents)
         by_parent = parents.argsort(kind="stable")
         parents = parents.take(by_parent)
         parts = np.empty(len(level), np.intp)
@@ -45,7 +45,6 @@ class Lineup:
         order = by_parent.take(stable_order(parts.take(by_parent), count))
         self._length, self._starts = len(level.rows), np.empty(len(level), np.intp)
         self._starts[order] = starts_of(level.sizes.take(order))
-        self._node_of_row[level.rows] = level.nodes
 
     def rows(self, span: slice, nodes: slice, sizes: Array) -> Array:
         """Some columns' rows at some of the level's nodes, which have these sizes."""
@@ -59,11 +58,10 @@ class Lineup:
     def fork(self) -> "Lineup":
         other = copy(self)
         other._rows = self._rows[:, : self._length].copy()
-        other._node_of_row = self._node_of_row.copy()
         return other
 
     def _partition(self, level: Level, parts: Array, count: int) -> None:
-        part_of_row = np.full(len(self._node_of_row), count, np.min_scalar_type(count))
+        part_of_row = np.full(self._n_rows, count, np.min_scalar_type(count))
         part_of_row[level.rows] = level.expand(parts.astype(part_of_row.dtype))
 
         def partition(span: slice) -> None:

@@ -1,6 +1,7 @@
 """Every column's best split at every node of a level, in blocks that fit the cache."""
 
 from copy import copy
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ CELLS_PER_ROW = 0.3
 Each dozen channels doubles a cell's cost. An unordered column's empty cells cost a tenth as much.
 """
 
+ROOT = np.zeros(1, np.intp)
+
 
 class Job(NamedTuple):
     nodes: slice
@@ -44,15 +47,15 @@ class Searcher:
         self.is_discrete = ~(self.is_unordered | self.is_number)
         whole_rows = not (fractional and self.ranks.has_missing.any())
         self._lanes = lanes_of(self.ranks, self.is_unordered, workers, whole_rows=whole_rows)
-        self._batch_rows = min(max(2 * BLOCK // len(self.kinds), 2**9), 2**16)
+        self._batch_rows = min(max(8 * BLOCK // len(self.kinds), 2**9), 2**16)
 
-    def search(self, level: Level, rules: SearchRules) -> Findings:
-        """Each of the level's nodes must be a part of one that was last searched, if any was."""
+    def search(self, level: Level, rules: SearchRules, parents: Array = ROOT) -> Findings:
+        """Each of the level's nodes is a part of its parent, a node of the level last searched."""
         batches, elements = level.batches(self._batch_rows), len(level.rows) * len(self.kinds)
         tallies = [rules.tally(level.part(nodes)) for nodes in batches]
         lineups = [lane.lineup for lane in self._lanes if lane.lineup]
         for lineup in lineups:
-            lineup.follow(level)
+            lineup.follow(level, parents)
         payloads = self._payload_by_row(tallies) if lineups else np.empty(0)
         jobs = [job for batch in zip(batches, tallies, strict=True) for job in self._jobs(*batch)]
         found = self.workers.map(lambda job: self._run(job, rules, payloads), jobs, elements)
@@ -91,18 +94,22 @@ class Searcher:
                     continue
                 cells = min(n_nodes * int(lane.n_codes[stop - 1]), rows) * tally.width
                 size = max(rows, cells // 4) if lane.is_unordered else rows
-                step = -((start - stop) // max(round((stop - start) * size / BLOCK), 1))
+                step = ceil((stop - start) / self._share_out((stop - start) * size / BLOCK))
                 spans = (slice(at, min(at + step, stop)) for at in range(start, stop, step))
                 jobs += (Job(nodes, tally, lane, span, counted) for span in spans)
         return jobs
+
+    def _share_out(self, blocks: float) -> int:
+        """Jobs of two blocks spend less time on the GIL, but no thread should go without."""
+        return max(round(blocks / 2), min(self.workers.threads, ceil(blocks)))
 
     def _run(self, job: Job, rules: SearchRules, payload_by_row: Array) -> Found:
         nodes, tally, lane, span, counted = job
         batch, absent = tally.batch, None if lane.absent is None else lane.absent[span]
 
-        def find(codes: Array, payload: Array | None = None) -> Found:
+        def find(codes: Array, payload: Array | None = None, may_tie: bool = True) -> Found:
             n_codes = int(lane.n_codes[span.stop - 1])
-            block = Block(lane.columns[span], codes, n_codes, absent, counted, payload)
+            block = Block(lane.columns[span], codes, n_codes, absent, counted, payload, may_tie)
             return (best_groupings if lane.is_unordered else best_cuts)(tally, block, rules)
 
         if not lane.lineup:
@@ -113,6 +120,6 @@ class Searcher:
             offsets = np.arange(span.start, span.stop)[:, None] * lane.codes.shape[1]
             return find(lane.codes.take(rows + offsets), payload)
         # Where no values tie, rows can stand in for their codes until the cuts are chosen.
-        found = find(rows, payload)
+        found = find(rows, payload, may_tie=False)
         cut, following = self.ranks.codes[found.column, np.array([found.cut, found.following])]
         return found._replace(cut=cut, following=following)

@@ -44,6 +44,7 @@ class Block(NamedTuple):
     """Whether a table of nodes by codes is small enough to beat sorting."""
     payload: Array | None = None
     """Once the codes ascend within each node, the tally's payload in the same order."""
+    may_tie: bool = True
 
 
 class Found(NamedTuple):

@@ -65,8 +65,7 @@ def _expectation(left_weight: Array, total: Sums) -> tuple[Array, Array]:
 
 def _between(signal: Array, expected: Array, worth: Array) -> Array:
     """The sum of squares between the two sides."""
-    gain = signal.astype(float)
-    gain -= expected
+    gain: Array = signal - expected
     gain *= gain
     gain *= worth
     return gain

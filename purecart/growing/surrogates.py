@@ -66,6 +66,7 @@ def _find(
             every_column=True,
             min_rows=2,
         ),
+        parents=nodes,
     )
     agreement, majority = (
         findings.gain / findings.weight,

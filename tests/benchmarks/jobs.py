@@ -15,13 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import purecart as pc
 from purecart.sklearn import TreeClassifier
 from tests.benchmarks import peers, tables
-from tests.benchmarks.peers import seconds
-
-
-def data_of(X, y, weights=None):
-    return pc.dataset(
-        X, y, weights=weights, task="regression" if peers.is_regression(y) else "classification"
-    )
+from tests.benchmarks.peers import data_of, seconds
 
 
 def against_all(name, table, depth=None, rounds=1):

@@ -13,6 +13,8 @@ import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+import purecart as pc
+
 HERE = Path(__file__).parent
 WEKA = Path("/usr/share/java/weka.jar")
 
@@ -33,6 +35,11 @@ def seconds(job, budget=2.0):
 
 def is_regression(y):
     return y.dtype.kind == "f"
+
+
+def data_of(X, y, weights=None):
+    task = "regression" if is_regression(y) else "classification"
+    return pc.dataset(X, y, weights=weights, task=task)
 
 
 def encoded(X):
@@ -70,8 +77,8 @@ def lightgbm(X, y, weights=None, depth=None):
         return None
     import lightgbm
 
-    # Its time grows with the square of this bound, so on bushy trees it is let off with fewer.
-    leaves = min(2 ** (depth or 17), len(y) // 4, 25_000)
+    # A loose bound slows it, so it is told our tree's size; and let off with less on bushy trees.
+    leaves = min(pc.cart(data_of(X, y, weights), max_depth=depth).n_leaves, 25_000)
     options = {
         "num_leaves": leaves,
         "max_depth": depth or 30,

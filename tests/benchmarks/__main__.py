@@ -12,6 +12,10 @@ def span(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
+def times_as_fast(ratio):
+    return f"{ratio:.{2 if ratio < 0.2 else 0 if ratio > 20 else 1}f}×"
+
+
 def beside_peers(name, ours, theirs):
     ranked = sorted((seconds, peer) for peer, seconds in theirs.items() if seconds)
     times = ", ".join(f"{peer} {span(seconds)}" for seconds, peer in ranked)
@@ -20,7 +24,7 @@ def beside_peers(name, ours, theirs):
         name,
         span(ours),
         times,
-        *(f"{seconds / ours:.1f}×" if seconds else "" for seconds in ratios),
+        *(times_as_fast(seconds / ours) if seconds else "" for seconds in ratios),
     )
 
 

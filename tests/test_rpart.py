@@ -25,8 +25,8 @@ OTHER_CP_TABLE = {
     "cu_summary_deep": "another tree",
 }
 OTHER_CV_ERRORS = OTHER_CP_TABLE | {
-    "cu_summary": "the folds' trees have surrogates that rpart drops",
-    "stagec_deep": "tied splits in the folds, and held-out rows on a cut",
+    "cu_summary": "the folds have better subsets than rpart tries, and a surrogate that it drops",
+    "stagec_deep": "in the folds, rpart drops surrogates and leaves a row at a branch",
     "kyphosis_loss": "rpart transposes the loss",
     "two_classes_loss": "rpart transposes the loss",
 }

@@ -70,9 +70,7 @@ def test_pruning_changes_nothing_and_shares_what_it_leaves(tree, draws):
         assert (node is tree[address]) == (node == tree[address])
 
 
-@given(strategies.trees(), st.data())
-def test_collapsing_the_weakest_links_in_rounds_gives_the_path(tree, draws):
-    cost = draws.draw(costs_for(tree))
+def assert_weakest_links_give_the_path(tree, cost):
     path, rounds = pc.pruning_path(tree, cost=cost), [(0.0, tree)]
     while links := pc.links(tree, cost=cost):
         assert [link.g for link in links] == sorted(link.g for link in links)
@@ -80,6 +78,18 @@ def test_collapsing_the_weakest_links_in_rounds_gives_the_path(tree, draws):
             tree = pc.collapse(tree, at=address)
         rounds[:] = [*rounds, (links[0].g, tree)] if links[0].g > 0 else [(0.0, tree)]
     assert [(step.alpha, step.tree) for step in path] == [(pytest.approx(g), t) for g, t in rounds]
+
+
+@given(strategies.trees(), st.data())
+def test_collapsing_the_weakest_links_in_rounds_gives_the_path(tree, draws):
+    cost = draws.draw(costs_for(tree))
+    assert_weakest_links_give_the_path(tree, cost)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_so_it_does_on_lopsided_trees_where_a_few_links_join_a_long_list(seed):
+    noise = np.random.default_rng(seed).normal(size=300)
+    assert_weakest_links_give_the_path(pc.cart(table(np.arange(300.0), noise)), None)
 
 
 @given(strategies.trees())
@@ -301,6 +311,12 @@ def test_pessimistic_estimates():
 def test_the_estimate_reaches_the_whole_weight_half_an_error_early():
     estimates = estimated_errors(np.array([3.0, 3.0, 3.0]), np.array([2.5, 2.4, 1.6]), 0.25)
     assert (estimates[0], 2.9 < estimates[1] < 3, estimates[2] < 2.6) == (3, True, True)
+
+
+def test_a_leaf_lighter_than_one_row_is_not_credited_with_errors_it_made():
+    none = 0.8 * (1 - 0.25 ** (1 / 0.8))
+    estimate = estimated_errors(np.array([0.8]), np.array([0.2]), 0.25)
+    assert estimate == pytest.approx([0.2 + 0.8 * none])
 
 
 def plain_raising(tree, data, confidence):

@@ -1,7 +1,7 @@
-"""Sorting along the last axis, at about the same speed on every processor.
+"""Sorting along the last axis, without leaning on one kind of processor.
 
-numpy's usual sort is quick everywhere on rows of up to 2 kB. On longer rows its speed varies
-tenfold between processors, AMD's Zen 4 being the worst, so these routines keep clear of them.
+numpy's usual sort is quick on rows of up to 2 kB. On longer rows its AVX-512 code is
+about six times slower on AMD's Zen 4 than its AVX2 code, so these routines avoid those if they can.
 """
 
 import numpy as np
@@ -61,7 +61,7 @@ def _as_integers(values: Array) -> Array:
 
 
 def sort_runs(keys: Array, sizes: Array) -> None:
-    """Sorts rows of keys that are out of order only within runs of these sizes, longest first."""
+    """Sorts rows of keys that are out of order only within runs, quickest if long runs lead."""
     window, start = SHORT_ROW_BYTES // keys.itemsize, 0
     if keys.shape[1] <= window:
         return keys.sort()

@@ -26,6 +26,7 @@ class Runs:
         """Running sums within each run, and the runs' totals; `alike` if all columns' agree.
 
         The values are integers, so one sum over all the runs loses nothing, even if it wraps.
+        They are changed and put back, so no other thread may be reading them.
         """
         # Unless the array is flat, `reduceat` and `cumsum` hold the GIL.
         flat, starts = values.ravel(), self._flat_starts(values).reshape(*values.shape[:-1], -1)

@@ -24,10 +24,15 @@ def starts_of(sizes: Array) -> Array:
     return starts
 
 
-def positions_within(sizes: Array) -> Array:
-    """0, 1, 2, … within each run."""
-    positions: Array = np.arange(sizes.sum()) - starts_of(sizes).repeat(sizes)
-    return positions
+def ranges(starts: Array | int, sizes: Array) -> Array:
+    """For each start and size, that many consecutive integers from the start; all end to end."""
+    numbers: Array = np.arange(sizes.sum()) + (starts - starts_of(sizes)).repeat(sizes)
+    return numbers
+
+
+def row_starts(array: Array) -> Array:
+    """The flat position at which each row begins, as a column."""
+    return np.arange(0, array.size, array.shape[-1])[:, None]
 
 
 def read_only(array: Array) -> Array:

@@ -6,7 +6,7 @@ about six times slower on AMD's Zen 4 than its AVX2 code, so these routines avoi
 
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import Array, row_starts
 
 SHORT_ROW_BYTES = 2048
 
@@ -24,7 +24,7 @@ def stable_order(keys: Array, bound: int) -> Array:
         narrow = digits.astype(np.uint8 if bound <= 2**8 else np.uint16, copy=False)
         order = narrow.argsort(kind="stable")
         if keys.size > keys.shape[-1]:
-            order += np.arange(0, keys.size, keys.shape[-1])[:, None]
+            order += row_starts(keys)
         return order
 
     order = by_digit(keys, bound)

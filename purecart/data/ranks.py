@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve, frozen
 
-from purecart.arrays import Array, starts_of
+from purecart.arrays import Array, row_starts, starts_of
 from purecart.sorting import nearly_sorted
 from purecart.workers import Workers
 
@@ -38,7 +38,7 @@ def rank(matrix: Array, workers: Workers) -> Ranks:
 
 
 def _rank(values: Array, codes: Array) -> tuple[Array, Array, Array]:
-    offsets = np.arange(0, values.size, values.shape[1])[:, None]
+    offsets = row_starts(values)
     order = nearly_sorted(values)
     ordered = values.take(order)
     if (ordered[:, 1:] < ordered[:, :-1]).any():

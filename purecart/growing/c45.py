@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from attrs import evolve
 
-from purecart.arrays import Array, positions_within
+from purecart.arrays import Array, ranges
 from purecart.data.dataset import Dataset
 from purecart.growing.engine import grow
 from purecart.growing.findings import Findings
@@ -74,7 +74,7 @@ def c45(
     def adjust(board: Switchboard) -> None:
         """Give every declared level a child, and lower thresholds onto training values."""
         counts = np.where(board.feature >= 0, n_levels[board.feature], 0)
-        codes = positions_within(counts)
+        codes = ranges(0, counts)
         board.listed = np.array([np.arange(len(counts)).repeat(counts), codes, codes])
         for column in set(board.feature[(board.feature >= 0) & (counts == 0)].tolist()):
             at, values = board.feature == column, training_values(column)

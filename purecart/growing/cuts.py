@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from purecart.arrays import Array, positions_within
+from purecart.arrays import Array, ranges
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import (
     QUINLAN_SLACK,
@@ -141,7 +141,7 @@ def _by_scanning(tally: Tally, block: Block) -> Candidates:
         rows = tally.shared(
             "rows",
             lambda: (
-                positions_within(batch.sizes).astype(np.int32) + 1,
+                ranges(1, batch.sizes).astype(np.int32),
                 batch.expand(batch.sizes.astype(np.int32)),
             ),
         )

@@ -43,11 +43,11 @@ class _Growth:
         self.arities: list[Array] = []
         self.boards: list[tuple[Array, Switchboard]] = []
         self.extras: dict[int, dict[str, Any]] = {}
-        self.first, self.width, self.parents = 0, 1, ROOT
+        self.first, self.parents = 0, ROOT
 
     def add_level(self, visits: Visits) -> Visits | None:
         """Records the nodes that these visits are to; returns the visits to their children."""
-        data, width = self.data, self.width
+        data, width = self.data, len(self.parents)
         summary = summarise(data.targets, len(data.schema.classes), visits, width)
         self.census.add(summary)
         self.arities.append(arity := np.zeros(width, np.intp))
@@ -72,7 +72,7 @@ class _Growth:
         arity[places], numbers = split.arity, self.first + places
         self.boards.append((numbers, split.board))
         self.extras.update((int(numbers[node]), fields) for node, fields in split.extras.items())
-        self.first, self.width = self.first + width, int(arity.sum())
+        self.first += width
         in_level = np.zeros(width, np.intp)
         in_level[places] = np.arange(len(level))
         self.parents = in_level.repeat(arity)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purecart.arrays import TIE, Array, first_largest, positions_within
+from purecart.arrays import TIE, Array, first_largest, ranges, row_starts
 from purecart.growing.cuts import cells_of, count_cells
 from purecart.growing.level import Runs
 from purecart.growing.search_rules import QUINLAN_SLACK, Block, Found, SearchRules
@@ -38,7 +38,7 @@ class Groups(NamedTuple):
     def take(self, pairs: Array) -> tuple["Groups", Array]:
         """Some of the pairs, and where their levels stand among all."""
         sizes = self.runs.sizes.take(pairs)
-        at = self.runs.starts.take(pairs).repeat(sizes) + positions_within(sizes)
+        at = ranges(self.runs.starts.take(pairs), sizes)
         taken = (
             self.sums.take(at, axis=1),
             self.is_missing.take(at),
@@ -104,7 +104,7 @@ def _present_levels(tally: Tally, block: Block, rules: SearchRules) -> tuple[Arr
     keys >>= bits
     is_new = np.ones(keys.size, bool)
     np.not_equal(keys.ravel()[1:], keys.ravel()[:-1], out=is_new[1:])
-    order += np.arange(0, cells.size, cells.shape[1])[:, None]
+    order += row_starts(cells)
     cells.ravel()[order.ravel()] = is_new.cumsum() - 1
     keys = keys.take(is_new.nonzero()[0]).astype(np.intp)
     rows, sums = count_cells(tally, cells, len(keys), rules)
@@ -188,7 +188,7 @@ def _one_against_rest(groups: Groups) -> tuple[Array, Array]:
 def _multiway(groups: Groups) -> tuple[Array, Array]:
     sums, _, runs, _, tally, rules = groups
     nodes, rows, is_child = groups.expand(groups.nodes), sums[0], sums[0] > 0
-    children, each = positions_within(runs.sizes), tally.impurity(_as_sums(sums), nodes)
+    children, each = ranges(0, runs.sizes), tally.impurity(_as_sums(sums), nodes)
     gain = tally.impurity(_as_sums(groups.total(sums)), groups.nodes) - groups.total(each)
     # Missing values join the child that they harm least, unless there is but one level.
     joining = groups.is_missing & is_child & groups.expand(runs.sizes > 2)

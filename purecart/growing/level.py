@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import Array, row_starts
 from purecart.data.summary import Summary, Visits
 from purecart.sorting import stable_order
 
@@ -29,7 +29,10 @@ class Runs:
         They are changed and put back, so no other thread may be reading them.
         """
         # Unless the array is flat, `reduceat` and `cumsum` hold the GIL.
-        flat, starts = values.ravel(), self._flat_starts(values).reshape(*values.shape[:-1], -1)
+        flat, starts = (
+            values.ravel(),
+            (self.starts + row_starts(values)).reshape(*values.shape[:-1], -1),
+        )
         if alike:
             totals = np.add.reduceat(values[..., :1, :], self.starts, axis=-1, dtype=values.dtype)
         else:
@@ -60,12 +63,8 @@ class Runs:
         return top, at + offsets
 
     def _tops(self, scores: Array) -> tuple[Array, Array]:
-        starts = self._flat_starts(scores)
+        starts = self.starts + row_starts(scores)
         return np.maximum.reduceat(scores.ravel(), starts.ravel()).reshape(starts.shape), starts
-
-    def _flat_starts(self, values: Array) -> Array:
-        starts: Array = self.starts + np.arange(0, values.size, values.shape[-1])[:, None]
-        return starts
 
 
 class Level(Runs):

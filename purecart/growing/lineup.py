@@ -4,7 +4,7 @@ from copy import copy
 
 import numpy as np
 
-from purecart.arrays import Array, positions_within, starts_of
+from purecart.arrays import Array, ranges, row_starts, starts_of
 from purecart.growing.level import Level
 from purecart.sorting import stable_order
 from purecart.workers import Workers
@@ -50,7 +50,7 @@ class Lineup:
         """Some columns' rows at some of the level's nodes, which have these sizes."""
         rows, starts = self._rows[span], self._starts[nodes]
         if len(sizes) > FEW_NODES:
-            return rows.take(starts.repeat(sizes) + positions_within(sizes), axis=1)
+            return rows.take(ranges(starts, sizes), axis=1)
         ends = (starts + sizes).tolist()
         stretches = [rows[:, start:end] for start, end in zip(starts.tolist(), ends, strict=True)]
         return np.concatenate(stretches, axis=1, dtype=np.intp)
@@ -85,4 +85,4 @@ def _in_order(codes: Array, n_codes: int) -> tuple[Array, bool]:
         np.put_along_axis(slots, codes, np.arange(n_rows, dtype=np.int32)[None], axis=1)
         if len(rows := slots[slots >= 0]) == codes.size:
             return rows.reshape(codes.shape), False
-    return stable_order(codes, n_codes) - np.arange(0, codes.size, n_rows)[:, None], True
+    return stable_order(codes, n_codes) - row_starts(codes), True

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from purecart.arrays import Array, positions_within, starts_of
+from purecart.arrays import Array, ranges, starts_of
 from purecart.data.dataset import Dataset
 from purecart.data.summary import Visits
 from purecart.data.tables import matrix_for, named_columns
@@ -119,7 +119,7 @@ def spread(visits: Visits, answers: Array, arity: Array, shares: Array | None = 
     rows, nodes, weights = visits.take(source)
     children = first.take(nodes) + answers.take(source)
     parts = unknown.take(source).nonzero()[0]
-    children[parts] = open_children[open_first[nodes[parts]] + positions_within(copies[unknown])]
+    children[parts] = open_children[ranges(open_first[visits.nodes[unknown]], copies[unknown])]
     weights = np.ones(len(rows)) if weights is None else weights
     weights[parts] *= shares.take(children[parts])
     return Visits(rows, children, weights)

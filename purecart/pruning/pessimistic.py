@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from purecart.arrays import TIE, Array, positions_within
+from purecart.arrays import TIE, Array, ranges
 from purecart.data.dataset import Dataset, require_rows
 from purecart.data.summary import Visits, summarise
 from purecart.editing.refit import refit, training_targets
@@ -146,11 +146,7 @@ class _Raising:
             nodes, visits = self._children(nodes), spread(visits, answers, arity)
 
     def _children(self, nodes: Array) -> Array:
-        arity = self.arity[nodes]
-        children: Array = self.tree.layout.first[self.holds[nodes]].repeat(
-            arity
-        ) + positions_within(arity)
-        return children
+        return ranges(self.tree.layout.first[self.holds[nodes]], self.arity[nodes])
 
 
 def _only(visits: Visits, kept: Array, count: int) -> Visits:

@@ -125,6 +125,23 @@ def spread(visits: Visits, answers: Array, arity: Array, shares: Array | None = 
     return Visits(rows, children, weights)
 
 
+def step_down(
+    board: Switchboard,
+    cells: Cells,
+    visits: Visits,
+    tests: Array,
+    arity: Array,
+    *,
+    fractional: bool,
+    shares: Array | None = None,
+) -> Visits:
+    """The visits to the children of nodes that have these tests and arities; leaves keep theirs."""
+    visits = visits.take(arity.take(visits.nodes).nonzero()[0])
+    asked = tests.take(visits.nodes)
+    answers = board.answers(cells, asked, visits.rows)
+    return spread(visits, answers if fractional else board.settle(answers, asked), arity, shares)
+
+
 def flow(
     tree: Tree, cells: Cells, visits: Visits, *, fractional: bool, shares: Array | None = None
 ) -> Iterator[tuple[range, Visits]]:
@@ -135,13 +152,9 @@ def flow(
         yield level, visits
         arity = layout.arity[level.start : level.stop]
         below = range(level.stop, level.stop + arity.sum())
-        visits = visits.take(arity.take(visits.nodes).nonzero()[0])
-        tests = visits.nodes + level.start
-        answers = board.answers(cells, tests, visits.rows)
+        tests = np.arange(level.start, level.stop)
         given = None if shares is None else shares[below.start : below.stop]
-        visits = spread(
-            visits, answers if fractional else board.settle(answers, tests), arity, given
-        )
+        visits = step_down(board, cells, visits, tests, arity, fractional=fractional, shares=given)
         level = below
 
 
@@ -156,10 +169,8 @@ def visits_at(
     needed = {decider.feature for test in tests for decider, _ in deciders(test)}
     cells, board = read_cells(tree.schema, data, needed), wire(tests, tree.schema)
     for depth, (branch, position) in enumerate(zip(branches, address, strict=True)):
-        asked = visits.nodes + depth
-        answers = board.answers(cells, asked, visits.rows)
-        answers = answers if fractional else board.settle(answers, asked)
-        visits = spread(visits, answers, np.array([len(branch.children)]))
+        test, arity = np.array([depth]), np.array([len(branch.children)])
+        visits = step_down(board, cells, visits, test, arity, fractional=fractional)
         visits = visits.take((visits.nodes == position).nonzero()[0])
         visits = visits.at(visits.nodes - position)
     return visits

@@ -11,10 +11,10 @@ from purecart.data.dataset import Dataset, require_rows
 from purecart.data.summary import Visits, summarise
 from purecart.editing.refit import refit, training_targets
 from purecart.prediction.predict import node_outcomes
-from purecart.prediction.routing import cells_for, spread, switchboard
+from purecart.prediction.routing import cells_for, step_down, switchboard
 from purecart.pruning.bottom_up import collapse_where_cheaper
 from purecart.stage import staged
-from purecart.tree.nodes import Branch, Leaf, Node, refold
+from purecart.tree.nodes import Branch, Node, as_leaf, refold
 from purecart.tree.tree import Tree
 
 SIMPLER_WITHIN = 0.1 + 1e-6
@@ -81,7 +81,7 @@ class _Raising:
         def build(index: int, below: list[Node]) -> Node:
             node: Any = layout.nodes[holds[index]]
             if not below:
-                return Leaf(node.value, node.stats) if isinstance(node, Branch) else node
+                return as_leaf(node)
             return Branch(node.test, tuple(below), node.value, node.stats)
 
         first = layout.first[self.holds].tolist()
@@ -91,8 +91,8 @@ class _Raising:
     def _prune(self, roots: Array, visits: Visits) -> Iterator[tuple[Array, Visits]]:
         levels = list(self._levels(roots, visits))
         for nodes, here in reversed(levels):
-            self.weight[nodes], as_leaf = self._as_leaves(here, len(nodes))
-            self.estimate[nodes], arity = as_leaf, self.arity[nodes]
+            self.weight[nodes], alone = self._as_leaves(here, len(nodes))
+            self.estimate[nodes], arity = alone, self.arity[nodes]
             if not arity.any():
                 continue
             children, parent = self._children(nodes), np.arange(len(nodes)).repeat(arity)
@@ -105,13 +105,13 @@ class _Raising:
 
             # A leaf that is raised is the branch as a leaf, so only true subtrees are tried.
             as_raised, tried = (
-                as_leaf.copy(),
+                alone.copy(),
                 ((arity > 0) & (self.arity[heaviest] > 0)).nonzero()[0],
             )
             as_raised[tried] = self._as_trees(heaviest[tried], _only(here, tried, len(nodes)))
-            is_leaf = (arity == 0) | (as_leaf <= np.minimum(as_tree, as_raised) + SIMPLER_WITHIN)
+            is_leaf = (arity == 0) | (alone <= np.minimum(as_tree, as_raised) + SIMPLER_WITHIN)
             self.arity[nodes[is_leaf]] = 0
-            self.estimate[nodes] = np.where(is_leaf, as_leaf, as_tree)
+            self.estimate[nodes] = np.where(is_leaf, alone, as_tree)
             if len(raised := (~is_leaf & (as_raised <= as_tree + SIMPLER_WITHIN)).nonzero()[0]):
                 self.holds[nodes[raised]] = self.holds[heaviest[raised]]
                 self.arity[nodes[raised]] = self.arity[heaviest[raised]]
@@ -135,15 +135,12 @@ class _Raising:
         return weight, estimated_errors(weight, weight - right, self.confidence)
 
     def _levels(self, nodes: Array, visits: Visits) -> Iterator[tuple[Array, Visits]]:
+        fractional = self.tree.objective.fractional
         while len(nodes):
             yield nodes, visits
-            arity = self.arity[nodes]
-            visits = visits.take(arity.take(visits.nodes).nonzero()[0])
-            tests = self.holds[nodes].take(visits.nodes)
-            answers = self.board.answers(self.cells, tests, visits.rows)
-            if not self.tree.objective.fractional:
-                answers = self.board.settle(answers, tests)
-            nodes, visits = self._children(nodes), spread(visits, answers, arity)
+            tests, arity = self.holds[nodes], self.arity[nodes]
+            visits = step_down(self.board, self.cells, visits, tests, arity, fractional=fractional)
+            nodes = self._children(nodes)
 
     def _children(self, nodes: Array) -> Array:
         return ranges(self.tree.layout.first[self.holds[nodes]], self.arity[nodes])

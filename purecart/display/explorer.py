@@ -5,6 +5,8 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from attrs import evolve
+
 from purecart.display.cards import CARD_HEIGHT, Card, Deck, legend
 from purecart.display.outline import spread_name, spread_text, title
 from purecart.display.picture import GAP, ROW_HEIGHT, tidy
@@ -42,8 +44,7 @@ def to_html(subject: Tree | Path | Selection, /) -> str:
         "steps": _steps(path, selection, start),
         "layouts": _layouts(path, indices, widths, start),
         "chosen": selection and selection.best.index,
-        "ceiling": selection
-        and Selection(path, selection.errors, selection.std_errors, "1se").ceiling,
+        "ceiling": selection and evolve(selection, rule="1se").ceiling,
         "curve": "held-out error" if selection else f"{cost_name(path)} cost",
         "legend": {"svg": card_svg(Card(key.shapes[1:], key.width)), "width": key.width},
         "sizes": {"card": CARD_HEIGHT, "row": ROW_HEIGHT, "gap": GAP},
@@ -131,7 +132,7 @@ def _layouts(
         if step.n_leaves > max(0.9 * laid_out, 50):
             continue
         laid_out, branches = step.n_leaves, (schedule.step > step.index).nonzero()[0].tolist()
-        opened = {i: range(layout.first[i], layout.first[i] + layout.arity[i]) for i in branches}
+        opened = {i: layout.children(i) for i in branches}
         xs, _ = tidy(opened, widths)
         places = {
             position: round(xs[index] - xs[0])

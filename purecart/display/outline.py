@@ -31,7 +31,7 @@ def shown_children(tree: Tree, limit: int | None, depth: int | None = None) -> d
     waiting = [(0.0, 0)]
     while waiting and room >= 2:
         _, node = heapq.heappop(waiting)
-        children = list(range(layout.first[node], layout.first[node] + layout.arity[node]))
+        children = list(layout.children(node))
         if not children or layout.depth[node] == depth:
             continue
         if len(children) > room:

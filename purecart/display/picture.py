@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from purecart.display.cards import CARD_HEIGHT, LINE_HEIGHT, Card, Deck, legend
 from purecart.display.outline import hidden_leaves, shown_children, title
+from purecart.pruning.path import Step
 from purecart.tree.nodes import Address, Leaf, preorder, refold
 from purecart.tree.tree import Tree
 
@@ -26,7 +27,8 @@ class Picture(NamedTuple):
     cards: list[Placed]
 
 
-def picture(tree: Tree, limit: int | None, cut: Collection[Address] = ()) -> Picture:
+def picture(tree: Tree, limit: int | None, cut: Step | Collection[Address] = ()) -> Picture:
+    cut = cut.cut if isinstance(cut, Step) else cut
     layout, opened, deck = tree.layout, shown_children(tree, limit), Deck(tree)
     order = list(preorder(0, lambda node: opened.get(node, ())))
     cards = {

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from attrs import evolve
+
 from purecart.display.cards import COLOURS, FONT_SIZE, LINE, SOFT, Text
 from purecart.display.picture import Picture, picture
 from purecart.display.svg import DRAWN_NODES, FADED
@@ -38,7 +40,7 @@ def plot(
             "plot needs matplotlib: install purecart with its [plot] extra"
         ) from error
     if isinstance(subject, Tree):
-        drawing = picture(subject, limit, cut.cut if isinstance(cut, Step) else cut)
+        drawing = picture(subject, limit, cut)
         inches = drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH
         return _draw_tree(ax or pyplot.figure(figsize=inches).add_axes((0, 0, 1, 1)), drawing)
     if not isinstance(subject, Path | Selection):
@@ -117,7 +119,7 @@ def _draw_curve(ax: Any, subject: Path | Selection) -> Any:
         ax.plot(sizes, [step.cost for step in path], **line)
         ax.set_ylabel(f"{cost_name(path)} cost")
     else:
-        best, one_se = subject.best, Selection(path, subject.errors, subject.std_errors, "1se")
+        best, one_se = subject.best, evolve(subject, rule="1se")
         ax.errorbar(sizes, subject.errors, subject.std_errors, ecolor=LINE, elinewidth=1, **line)
         ax.axhline(
             one_se.ceiling, color=SOFT, linestyle="--", linewidth=1, label="least error + 1 SE"

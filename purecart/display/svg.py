@@ -24,7 +24,7 @@ def to_svg(
     >>> pc.to_svg(tree, cut=pc.pruning_path(tree)[1])[:4]
     '<svg'
     """
-    title, width, height, cards = picture(tree, limit, cut.cut if isinstance(cut, Step) else cut)
+    title, width, height, cards = picture(tree, limit, cut)
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '

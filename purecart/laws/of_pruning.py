@@ -5,7 +5,13 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from purecart.laws import oracle
-from purecart.laws.oracle import SURELY_EQUAL, count_leaves, require, why_not_a_pruning
+from purecart.laws.oracle import (
+    SURELY_APART,
+    SURELY_EQUAL,
+    count_leaves,
+    require,
+    why_not_a_pruning,
+)
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import prune, pruning_path
 from purecart.tree.tree import Tree
@@ -88,9 +94,8 @@ def pruning_is_optimal(
         least, most_leaves = oracle.optimum(tree, alpha, cost, SURELY_EQUAL)
         if not (problem := why_not_a_pruning(result, tree)):
             achieved = oracle.penalised_cost(result, alpha, cost)
-            if achieved > oracle.optimum(tree, alpha, cost, 1000 * SURELY_EQUAL)[
-                0
-            ] + 1000 * SURELY_EQUAL * abs(least):
+            lenient, _ = oracle.optimum(tree, alpha, cost, SURELY_APART)
+            if achieved > lenient + SURELY_APART * abs(least):
                 ours, best = (round(float(each), 10) for each in (achieved, least))
                 problem = f"C_α is {ours}, and a subtree has {best}"
             elif count_leaves(result) > most_leaves:

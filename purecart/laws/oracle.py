@@ -10,8 +10,8 @@ from purecart.pruning.costs import Cost
 from purecart.tree.nodes import Branch, Leaf, Node, children, refold
 from purecart.tree.tree import Tree
 
-SURELY_EQUAL = Fraction(1, 10**13)
-"""Costs this close are surely equal, and costs `1000 * SURELY_EQUAL` apart surely differ."""
+SURELY_EQUAL, SURELY_APART = Fraction(1, 10**13), Fraction(1, 10**10)
+"""Relative gaps within which two costs surely are equal, and beyond which they surely differ."""
 
 
 def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:

@@ -108,8 +108,7 @@ def explain(schedule: Schedule, branch: int) -> Explanation:
     step = int(schedule.step[branch])
 
     def still_below(node: int) -> range:
-        first = layout.first[node]
-        return range(first, first + layout.arity[node] * (schedule.step[node] == step))
+        return layout.children(node) if schedule.step[node] == step else range(0)
 
     leaves = [node for node in preorder(branch, still_below) if not still_below(node)]
     own, below = float(schedule.costs[branch]), fsum(schedule.costs[leaves])

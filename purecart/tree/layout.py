@@ -57,6 +57,9 @@ class Layout:
         stand_ins = (each for test in tests if test.surrogates for each, _ in deciders(test))
         return frozenset(test.feature for test in (*tests, *stand_ins))
 
+    def children(self, index: int) -> range:
+        return range(self.first[index], self.first[index] + self.arity[index])
+
     def bottom_up(self) -> Iterable[tuple[int, int, int]]:
         """Each branch with the start and end of its children, children before parents."""
         branches = self.arity.nonzero()[0][::-1]

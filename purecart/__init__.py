@@ -31,6 +31,8 @@ from purecart.export.json_writer import to_json
 from purecart.export.python import to_python
 from purecart.export.records import to_dict, to_records
 from purecart.export.sql import to_sql
+from purecart.families import ClassStats, MeanStats, pool
+from purecart.families.impurity import entropy, gini
 from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
 from purecart.growing.id3 import id3
@@ -46,11 +48,9 @@ from purecart.pruning.reasons import Explanation, Link, explain_pruning, links
 from purecart.selection.cross_validation import cross_validate, fit
 from purecart.selection.selection import Selection, validate
 from purecart.stage import Stage, staged
-from purecart.tree.criteria import entropy, gini
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
 from purecart.tree.objective import Objective
 from purecart.tree.schema import Feature, Schema
-from purecart.tree.stats import ClassStats, MeanStats, pool
 from purecart.tree.tests import Multiway, Subset, Surrogate, Threshold
 from purecart.tree.tree import Tree, fold, walk
 

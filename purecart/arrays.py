@@ -10,6 +10,9 @@ Array: TypeAlias = NDArray[Any]
 TIE = 1e-10
 """Scores that differ by less than this share of their scale are tied."""
 
+ROUNDING = 1e-12
+"""Costs that differ by less than this share of their size are equal."""
+
 
 def first_largest(scores: Array) -> Array:
     """The first position along the last axis whose score ties with the largest."""
@@ -18,23 +21,30 @@ def first_largest(scores: Array) -> Array:
     return positions
 
 
+def ratio(part: Array, whole: Array) -> Array:
+    """part ÷ whole, where an empty whole gives 0."""
+    result: Array = part / np.where(whole > 0, whole, np.inf)
+    return result
+
+
 def starts_of(sizes: Array) -> Array:
-    """Where each run begins, when runs of these sizes lie end to end."""
+    """Where each segment begins, when segments of these sizes lie end to end."""
     starts: Array = sizes.cumsum() - sizes
     return starts
 
 
 def ranges(starts: Array | int, sizes: Array) -> Array:
     """For each start and size, that many consecutive integers from the start; all end to end."""
-    numbers: Array = np.arange(sizes.sum()) + (starts - starts_of(sizes)).repeat(sizes)
+    offsets = (starts - starts_of(sizes)).repeat(sizes)
+    numbers: Array = np.arange(len(offsets)) + offsets
     return numbers
-
-
-def row_starts(array: Array) -> Array:
-    """The flat position at which each row begins, as a column."""
-    return np.arange(0, array.size, array.shape[-1])[:, None]
 
 
 def read_only(array: Array) -> Array:
     array.setflags(write=False)
     return array
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A type of array element whose fields are attributes, in Python and in compiled code."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import wraps
+from types import MappingProxyType
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
 
 from attrs import field, frozen
@@ -23,6 +24,10 @@ class Stage(Generic[S_contra, R_co]):
 
     function: Callable[..., R_co]
     _options: dict[str, Any] = field(hash=False)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return MappingProxyType(_snapshot(self._options))
 
     def __call__(self, subject: S_contra, /) -> R_co:
         return self.function(subject, **self._options)
@@ -95,7 +100,7 @@ def _snapshot(option: Any) -> Any:
     if isinstance(option, dict):
         return {key: _snapshot(value) for key, value in option.items()}
     if isinstance(option, list):
-        return list(option)
+        return list(map(_snapshot, option))
     return option.tolist() if hasattr(option, "tolist") else option
 
 

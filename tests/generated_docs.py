@@ -43,7 +43,8 @@ def entry(name, value):
 
 
 def layer_of(name):
-    return f"{getattr(getattr(pc, name), '__module__', '')}.".split(".")[1]
+    layer = f"{getattr(getattr(pc, name), '__module__', '')}.".split(".")[1]
+    return "tree" if layer == "families" else layer
 
 
 def api():

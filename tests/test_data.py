@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import purecart as pc
 from purecart import strategies
 from purecart.data import build
-from purecart.prediction import switchboard
 from tests.helpers import fits, messy, rows_of, table
 
 COLUMNS, Y = messy(120, seed=0)
@@ -239,11 +238,6 @@ def test_any_array_predicts_alike(arrange):
     tree = pc.cart(pc.dataset(X, y := X.sum(axis=1) + 0.5))
     assert pc.predict(tree, arrange(X)).tolist() == y.tolist()
     assert len(pc.predict(tree, X[:0])) == 0
-
-
-def test_sparse_level_lookups_agree_with_dense_ones(credit, credit_tree, monkeypatch):
-    monkeypatch.setattr(switchboard, "LARGEST_LOOKUP", 0)
-    assert pc.cart(credit) == credit_tree
 
 
 def test_scores_and_blending_for_regression():

@@ -1,4 +1,4 @@
-"""The level-wise engine against a plain splitter, and what growing must not depend on."""
+"""The engine against a plain splitter, and what growing must not depend on."""
 
 import numpy as np
 import pytest
@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws, strategies
-from purecart.data import census
-from purecart.growing import cuts, lanes, lineup, search
+from purecart.engine import growth, threads
+from purecart.growing.grow import presorted
 from tests import plain
 from tests.helpers import messy, rows_of, shape, table
 
@@ -63,13 +63,7 @@ def test_id3_picks_the_plain_splitters_tests(data, min_rows):
 @pytest.mark.parametrize(
     ("classes", "criterion"), [(0, "squared_error"), (2, "gini"), (2, "entropy"), (6, "gini")]
 )
-def test_counting_and_small_blocks_pick_the_plain_splitters_tests(
-    classes, criterion, weighted, monkeypatch
-):
-    monkeypatch.setattr(search, "SMALL_BLOCK", 0)
-    monkeypatch.setattr(cuts, "SMALL_BLOCK", 0)
-    monkeypatch.setattr(search, "BLOCK", 64)
-    monkeypatch.setattr(search, "CELLS_PER_ROW", 2)
+def test_a_messy_table_gets_the_plain_splitters_tests(classes, criterion, weighted):
     weights = np.random.default_rng(0).choice([0, 0.1, 1, 3], 70) if weighted else None
     data = pc.dataset(*messy(70, seed=classes, classes=classes), weights=weights)
     tree = pc.cart(data, criterion=criterion, min_samples_leaf=1 + weighted)
@@ -85,29 +79,9 @@ GROWERS = [
 ]
 
 
-@pytest.mark.parametrize("classes", [2, 9])
-@pytest.mark.parametrize("grow", GROWERS, ids=repr)
-def test_sorting_counting_and_small_batches_agree(grow, classes, monkeypatch):
-    data = pc.dataset(*messy(1500, seed=1, classes=classes, levels=20))
-    usual = grow(data)
-    monkeypatch.setattr(search, "SMALL_BLOCK", 0)
-    monkeypatch.setattr(cuts, "SMALL_BLOCK", 0)
-    for cells_per_row in (0, 50):
-        monkeypatch.setattr(search, "CELLS_PER_ROW", cells_per_row)
-        assert grow(data) == usual
-    monkeypatch.setattr(search, "BLOCK", 64)
-    monkeypatch.setattr(census, "MOST_WAITING", 0)
-    assert grow(data) == usual
-
-
-EAGER = {(search, "SMALL_BLOCK"): 0, (cuts, "SMALL_BLOCK"): 0}
-LINED_UP = {(lanes, "FEW_ROWS"): 0, (lanes, "MANY_VALUES"): 0}
 ROUTES_OF_LARGE_TABLES = [
-    EAGER | {(search, "CELLS_PER_ROW"): 0},
-    EAGER | {(search, "CELLS_PER_ROW"): 1000},
-    EAGER | {(search, "CELLS_PER_ROW"): 1000, (search, "BLOCK"): 1},
-    EAGER | LINED_UP,
-    LINED_UP | {(lineup, "FEW_NODES"): 0, (search, "BLOCK"): 1},
+    {(growth, "NODES_IN_PART"): 2},
+    {(growth, "FEW_CELLS"): 1, (threads, "FEW_CELLS"): 1},
 ]
 
 
@@ -117,35 +91,34 @@ def assert_routes_agree(grow, data):
         with pytest.MonkeyPatch.context() as patch:
             for place, value in route.items():
                 patch.setattr(*place, value)
-            assert grow(data) == usual, route
+            assert grow.function(data, **grow.options, threads=3) == usual, route
+
+
+@pytest.mark.parametrize("classes", [2, 9])
+@pytest.mark.parametrize("grow", [*GROWERS, pc.cart(max_leaf_nodes=30)], ids=repr)
+def test_growing_in_parts_changes_nothing_on_a_messy_table(grow, classes):
+    assert_routes_agree(grow, pc.dataset(*messy(400, seed=1, classes=classes, levels=20)))
 
 
 @given(strategies.datasets(), st.data())
-def test_the_routes_of_large_tables_agree_with_sorting(data, draws):
+def test_growing_in_parts_changes_nothing(data, draws):
     growers = GROWERS if data.schema.classes else GROWERS[:2]
     assert_routes_agree(draws.draw(st.sampled_from(growers)), data)
 
 
 @pytest.mark.parametrize("grow", GROWERS, ids=repr)
-def test_so_they_do_on_a_column_with_no_values(grow):
-    columns = {"x": [1.0, 2.0, 3.0, 4.0] * 2, "empty": [None] * 8}
-    assert_routes_agree(grow, pc.dataset(columns, list("aabb" * 2)))
+def test_a_column_with_no_values_changes_no_test(grow):
+    x, y = [1.0, 2.0, 3.0, 4.0] * 2, list("aabb" * 2)
+    assert shape(grow(pc.dataset({"empty": [None] * 8, "x": x}, y))) == shape(grow(table(x, y)))
 
 
-@pytest.mark.parametrize("gaps", [0, 0.1])
-@pytest.mark.parametrize("grow", GROWERS, ids=repr)
-def test_so_they_do_on_large_nodes_untied_values_and_wide_splits(grow, gaps, monkeypatch):
+def test_rows_shared_among_many_children_find_room():
     random = np.random.default_rng(0)
-    X, level = random.normal(size=(3, 3000)), random.integers(0, 300, 3000)
-    y = (X[0] + X[1] * X[2] + level % 3 + random.normal(size=3000)).round().clip(-1, 2)
-    X[2, random.random(3000) < gaps] = np.nan
-    columns = {"a": X[0], "level": level, "b": X[1], "c": X[2], "few": level % 5}
-    weights = random.choice([0, 1, 2.5], 3000) if gaps else None
-    data = pc.dataset(columns, y, categorical=["level", "few"], weights=weights)
-    usual, fold = grow(data), data.take(random.integers(0, 3000, 2000))
-    of_fold = grow(fold)
-    monkeypatch.setattr(lanes, "FEW_ROWS", 3000)
-    assert (grow(data), grow(fold)) == (usual, of_fold)
+    level, x = np.arange(400) // 10, random.normal(size=400)
+    column = [f"k{code}" if row % 2 else None for row, code in enumerate(level)]
+    data = pc.dataset({"level": column, "x": x}, level % 4 + (x > 1))
+    tree = pc.c45(data)
+    assert (len(tree.root.children), pc.refit(tree, on=data) is tree) == (40, True)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
@@ -204,11 +177,9 @@ def test_whole_weights_act_as_repeats_and_zero_as_absence(data, draws):
 
 
 @given(strategies.datasets(), st.data())
-def test_a_cached_sort_order_changes_nothing(data, draws):
-    rows = draws.draw(st.lists(st.integers(0, len(data) - 1), min_size=1))
-    fresh = data.take(rows)
-    pc.cart(data)
-    assert pc.cart(data.take(rows)) == pc.cart(fresh)
+def test_a_fold_of_a_sorted_table_grows_as_its_rows_alone_do(data, draws):
+    is_in = np.array([True] + [draws.draw(st.booleans()) for _ in range(len(data) - 1)])
+    assert pc.cart(presorted(data, 1).fold(is_in)) == pc.cart(data.take(is_in))
 
 
 def own_gini(stats):
@@ -221,3 +192,17 @@ def test_a_users_criterion_matches_the_built_in_one(data, missing):
     assert shape(pc.cart(data, criterion=criterion, missing=missing)) == shape(
         pc.cart(data, missing=missing)
     )
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_a_users_criterion_is_asked_in_batches_on_a_large_node(classes):
+    data, sizes = pc.dataset(*messy(9000, seed=0, classes=classes, digits=6)), []
+
+    def criterion(stats):
+        sizes.append(len(stats.weight))
+        return own_gini(stats) if classes else stats.sse / stats.weight
+
+    assert shape(pc.cart(data, criterion=criterion, max_depth=1)) == shape(
+        pc.cart(data, max_depth=1)
+    )
+    assert 1 < len(sizes) <= 5

@@ -15,7 +15,7 @@ from tests.helpers import AWKWARD, table
 SAVED = sorted(Path(__file__).with_name("saved").glob("v1_*.json"))
 
 
-@given(strategies.trees())
+@given(strategies.trees(forecasts=True))
 def test_a_tree_comes_back_whole(tree):
     back = pc.from_json(text := pc.to_json(tree))
     assert (back, pc.to_json(back)) == (tree, text)
@@ -35,7 +35,7 @@ def test_the_json_is_strict_and_exact(x):
 def test_version_1_files_still_open(path):
     tree = pc.from_json(path.read_bytes())
     laws.well_formed(tree)
-    assert json.loads(pc.to_json(tree)) == json.loads(path.read_bytes())
+    assert json.loads(pc.to_json(tree)) == json.loads(path.read_bytes()) | {"version": 2}
     expected = json.loads(path.with_name("predictions.json").read_bytes())
     rows = [
         row | {"time": row["time"] and datetime.fromisoformat(row["time"])}
@@ -47,8 +47,11 @@ def test_version_1_files_still_open(path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "upgrade purecart"),
-        ('"version": 1', '"version": "1"', "should be int"),
+        ('"version": 2', '"version": 3', "upgrade purecart"),
+        ('"version": 2', '"version": 0', "damaged"),
+        ('"weight": 15.0', '"proba": [0.5, 0.6], "weight": 15.0', "do not add up"),
+        ('"weight": 15.0', '"codes": [0, 2], "weight": 15.0', "positions among the classes"),
+        ('"version": 2', '"version": "2"', "should be int"),
         ("purecart.tree", "other", "not a saved tree"),
         ('"children": [3, 4]', '"children": [0, 4]', "node 1.*no cycles"),
         ('"children": [3, 4]', '"children": [3, 3]', "node 1"),

@@ -96,6 +96,7 @@ WRONG = {
         making_leaves(lambda branch: pc.Leaf(branch.value, branch.children[0].stats)),
         3,
     ),
+    "probabilities dropped": (making_leaves(lambda branch: pc.Leaf(branch.value, branch.stats)), 3),
     "a child's value": (
         making_leaves(lambda branch: pc.Leaf(branch.children[0].value, branch.stats)),
         3,
@@ -154,9 +155,8 @@ def test_a_pruner_that_crashes_gets_a_small_tree_too():
 def test_a_large_offset_hides_no_wrong_value():
     tree = pc.cart(table([1, 2], [1e9, 1e9 + 1]))
     wrong = tree.with_root(pc.Leaf(1e9, tree.root.stats))
-    for law in (laws.well_formed, lambda _: laws.only_prunes(lambda _: wrong, tree)):
-        with pytest.raises(AssertionError, match="is broken"):
-            law(wrong)
+    with pytest.raises(AssertionError, match="is broken"):
+        laws.only_prunes(lambda _: wrong, tree)
 
 
 def test_each_law_of_pruning_can_fail(credit_tree):
@@ -174,24 +174,25 @@ CLASSES, AMOUNTS = (
     pc.cart(table([1, 2, 3], list("aab"))),
     pc.cart(table([1, 2, 3], [1.0, 1.0, 4.0])),
 )
-NOBODY = pc.Leaf("b", pc.ClassStats(0.0, (0.0, 0.0)))
 
 
 @pytest.mark.parametrize(
     ("tree", "change", "message"),
     [
-        (CLASSES, {"value": "b"}, "least loss"),
+        (CLASSES, {"proba": (0.5, 0.6)}, "adding up to 1"),
+        (CLASSES, {"proba": (1.5, -0.5)}, "probability for each class"),
+        (CLASSES, {"proba": (1.0,)}, "probability for each class"),
         (CLASSES, {"value": "z"}, "not a class"),
         (CLASSES, {"stats": pc.ClassStats(4.0, (3.0, 1.0))}, "do not pool"),
         (CLASSES, {"stats": pc.ClassStats(4.0, (2.0, 1.0))}, "do not match"),
         (CLASSES, {"stats": pc.ClassStats(3.0, (4.0, -1.0))}, "negative"),
         (CLASSES, {"stats": AMOUNTS.root.stats}, "other task"),
         (CLASSES, {"children": AMOUNTS.root.children}, "other task"),
-        (CLASSES, {"children": list(CLASSES.root.children)}, "tuple"),
+        (CLASSES, {"children": (CLASSES.root, None)}, "not a node"),
         (CLASSES, {"children": CLASSES.root.children[:1]}, "number of children"),
-        (CLASSES, {"children": (pc.as_leaf(CLASSES.root), NOBODY)}, "no row reached"),
         (CLASSES, {"test": pc.Threshold("z", 1.0)}, "no feature"),
-        (AMOUNTS, {"value": 2.1}, "not the mean"),
+        (AMOUNTS, {"value": float("nan")}, "not a finite number"),
+        (AMOUNTS, {"proba": (1.0,)}, "no class probabilities"),
         (AMOUNTS, {"stats": pc.MeanStats(3.0, 2.0, 6.001)}, "do not pool"),
         (AMOUNTS, {"value": 2.001, "stats": pc.MeanStats(3.0, 2.001, 6.000003)}, "do not pool"),
     ],

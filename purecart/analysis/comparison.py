@@ -1,7 +1,6 @@
 """How two trees differ in shape."""
 
 from collections.abc import Iterator
-from math import isclose
 from typing import Any, Literal, TypeAlias
 
 from attrs import frozen
@@ -9,12 +8,12 @@ from attrs import frozen
 from purecart.tree.nodes import Address, Branch, Node, children
 from purecart.tree.tree import Printable, Tree
 
-ChangeKind: TypeAlias = Literal["collapsed", "split", "test", "value", "stats"]
+ChangeKind: TypeAlias = Literal["collapsed", "split", "test", "value", "proba", "stats"]
 
 
 @frozen(repr=False)
 class Change(Printable):
-    """At `address`, a branch was collapsed, a leaf split, or a test, value or stats changed."""
+    """At `address`, a branch was collapsed, a leaf split, or a field of the node changed."""
 
     address: Address
     kind: ChangeKind
@@ -44,7 +43,7 @@ def is_pruning_of(a: Tree, b: Tree, /) -> bool:
     True
     """
     return a.schema == b.schema and all(
-        kind in ("collapsed", "value", "stats") and _says_the_same(before, after)
+        kind in ("collapsed", "value", "proba", "stats") and _says_the_same(before, after)
         for _, kind, before, after in _changes(b.root, a.root)
     )
 
@@ -62,7 +61,7 @@ def _changes(a: Node, b: Node) -> Iterator[tuple[Any, ...]]:
         kind = _kind_of_change(before, after)
         if kind:
             yield path, kind, before, after
-        if kind in (None, "value", "stats"):
+        if kind in (None, "value", "proba", "stats"):
             pairs = enumerate(zip(children(before), children(after), strict=True))
             waiting += reversed([(depth + 1, position, *pair) for position, pair in pairs])
 
@@ -74,20 +73,12 @@ def _kind_of_change(before: Node, after: Node) -> ChangeKind | None:
         return "test"
     if before.value != after.value:
         return "value"
+    if before.proba != after.proba and before.stats == after.stats:
+        return "proba"
     return "stats" if before.stats != after.stats else None
 
 
 def _says_the_same(a: Any, b: Any) -> bool:
     """Equal up to rounding, since statistics that were pooled anew can differ by that much."""
-    if a.stats == b.stats and a.value == b.value:
-        return True
-    if hasattr(a.stats, "counts"):
-        pairs = zip(a.stats.counts, b.stats.counts, strict=True)
-        return a.value == b.value and all(isclose(x, y) for x, y in pairs)
-    spread = 1e-9 * (a.stats.sse / (a.stats.weight or 1)) ** 0.5
-    means = (a.value, b.value), (a.stats.mean, b.stats.mean)
-    return (
-        isclose(a.stats.weight, b.stats.weight)
-        and isclose(a.stats.sse, b.stats.sse)
-        and all(isclose(x, y, rel_tol=1e-15, abs_tol=spread) for x, y in means)
-    )
+    has_same_facts = a.stats == b.stats or a.stats.is_close(b.stats)
+    return bool(has_same_facts and a.stats.is_same_value(a.value, b.value) and a.proba == b.proba)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from purecart.pruning.costs import ROUNDING, Cost, node_costs
+from purecart.arrays import ROUNDING
+from purecart.pruning.costs import Cost, node_costs
 from purecart.stage import staged
-from purecart.tree.criteria import CRITERIA
 from purecart.tree.tree import Tree
 
 
@@ -19,14 +19,14 @@ def importance(tree: Tree, /, *, cost: Cost | None = None) -> dict[str, float]:
     >>> {name: round(gain, 9) for name, gain in pc.importance(tree).items() if gain}
     {'有工作': 4.0, '有房子': 3.2}
     """
-    layout, own = tree.layout, tree.objective.criterion
-    criterion: Any = own if own in (*CRITERIA, "squared_error") else None
+    flat, own = tree.flat, tree.objective.criterion
+    criterion: Any = own if own in tree.family.criteria else None
     costs = node_costs(tree, cost or criterion)
-    gains = costs - layout.sum_children(costs)
+    gains = costs - flat.sum_children(costs)
     gains[abs(gains) <= ROUNDING * abs(costs)] = 0.0
     totals = dict.fromkeys(tree.schema.names, 0.0)
-    branches = np.flatnonzero(layout.arity)
-    nodes: list[Any] = layout.nodes
+    branches = np.flatnonzero(flat.arity)
+    nodes = flat.nodes
     for index, gain, whole in zip(
         branches.tolist(), gains[branches].tolist(), costs[branches].tolist(), strict=True
     ):

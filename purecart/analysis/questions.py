@@ -10,7 +10,7 @@ from attrs import evolve
 from purecart.analysis.regions import Among, Condition, Region, Span, anything
 from purecart.analysis.search import Bounded, find_region
 from purecart.data.tables import holds
-from purecart.prediction.predict import node_outcomes, probabilities
+from purecart.prediction.forecasts import expectations
 from purecart.prediction.single import read_value
 from purecart.stage import staged
 from purecart.tree.nodes import as_leaf
@@ -57,9 +57,9 @@ def counterexample(tree: Tree, /, *, where: Mapping[str, Any], predicts: Any) ->
     allowed = None if callable(predicts) else _condition(outcome, predicts)
     is_allowed = {
         value: allowed.matches({outcome.name: value}) if allowed else predicts(value)
-        for value in {node.value for node in tree.layout.nodes}
+        for value in {node.value for node in tree.flat.nodes}
     }
-    breaks = Bounded(tree, [not is_allowed[node.value] for node in tree.layout.nodes])
+    breaks = Bounded(tree, [not is_allowed[node.value] for node in tree.flat.nodes])
     nothing = Bounded(tree.with_root(as_leaf(tree.root)), [0])
     found = find_region(breaks, nothing, _region(schema, where), lambda i, *_: not breaks.high[i])
     return found and _example(found)
@@ -88,9 +88,9 @@ def monotonic_violation(
     if column.kind == "category" and holds(column) != "booleans":
         raise ValueError(f"the levels of {feature!r} have no order; make it an ordered category")
     if of is None:
-        scores, slack = node_outcomes(tree), 0.0
+        scores, slack = tree.flat.outcomes, 0.0
     elif of in schema.classes:
-        scores = probabilities(tree, np.arange(len(tree.layout)))[:, schema.classes.index(of)]
+        scores = expectations(tree.flat, np.arange(len(tree.flat)))[:, schema.classes.index(of)]
         slack = 1e-14  # equal shares of different weights can round apart
     else:
         raise ValueError(f"of= must be one of the classes ({some(schema.classes)}); got {of!r}")
@@ -121,15 +121,14 @@ def _can_rise(low: Any, high: Any) -> bool:
 
 
 def _behaviours(tree: Tree, numbers: dict[Any, int]) -> list[int]:
-    nodes: list[Any] = tree.layout.nodes
-    own = [numbers.setdefault(node.value, len(numbers)) for node in nodes]
-    for branch, start, end in tree.layout.bottom_up():
-        below = own[start:end]
+    def number(key: Any) -> int:
+        return numbers.setdefault(key, len(numbers))
+
+    def of_branch(branch: int, below: list[int]) -> int:
         is_moot = min(below) == max(below)
-        own[branch] = (
-            below[0] if is_moot else numbers.setdefault((nodes[branch].test, *below), len(numbers))
-        )
-    return own
+        return below[0] if is_moot else number((tree.flat.nodes[branch].test, *below))
+
+    return tree.flat.fold((number(node.value) for node in tree.flat.nodes), of_branch)
 
 
 def _either(a: Feature, b: Feature) -> Feature:

@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from purecart.prediction.single import read_value
 from purecart.tree.schema import LAST_MOMENT, Feature, Value, moment_at
-from purecart.tree.tests import Test, deciders
+from purecart.tree.tests import Test, with_surrogates
 from purecart.tree.tree import Printable
 
 
@@ -24,6 +24,11 @@ class Span(Printable):
     @property
     def has_values(self) -> bool:
         return self.above is None or self.above < self.at_most
+
+    @property
+    def bound(self) -> tuple[str, float]:
+        """The sign and the number of a span that is one side of a threshold."""
+        return ("<=", self.at_most) if self.above is None else (">", self.above)
 
     def matches(self, row: Mapping[str, Any]) -> bool:
         value = read_value(self.feature, row[self.feature.name])
@@ -67,6 +72,10 @@ class Among(Printable):
     def has_values(self) -> bool:
         return bool(self.levels)
 
+    @property
+    def in_order(self) -> list[Value]:
+        return sorted(self.levels, key=self.feature.codes.__getitem__)
+
     def matches(self, row: Mapping[str, Any]) -> bool:
         value = read_value(self.feature, row[self.feature.name])
         return value in self.levels if value in self.feature.codes else self.missing
@@ -101,7 +110,7 @@ def anything(feature: Feature) -> Condition:
 
 def divide(region: Region, test: Test, keys: Mapping[str, Any]) -> Iterator[tuple[int, Region]]:
     """The region's non-empty parts, each with its child; `keys` may rename features."""
-    chain = deciders(test)
+    chain = with_surrogates(test)
     for rank, (decider, reverse) in enumerate(chain, 1):
         key, is_last = keys.get(decider.feature, decider.feature), rank == len(chain)
         whole = region[key]

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 from attrs import field, frozen
 
 from purecart.analysis.regions import Condition, anything
+from purecart.families import Stats
 from purecart.prediction.single import child_for
 from purecart.stage import staged
-from purecart.tree.bulk import collector_paused
-from purecart.tree.nodes import Address, Leaf, Node, preorder
+from purecart.tree.nodes import Address, Leaf, Node
 from purecart.tree.schema import Schema
-from purecart.tree.stats import Stats
 from purecart.tree.tests import Test
+from purecart.tree.traversal import preorder
 from purecart.tree.tree import Printable, Tree
 
 
@@ -51,7 +51,6 @@ Seed: TypeAlias = tuple[Address, Node, dict[Any, Any]]
 
 
 @staged
-@collector_paused()
 def rules(tree: Tree, /) -> Rules:
     """One rule for each leaf, with the conditions on each feature merged.
 

@@ -15,16 +15,12 @@ class Bounded:
     def __init__(
         self, tree: Tree, scores: Sequence[float], keys: Mapping[str, Any] | None = None
     ) -> None:
-        layout = tree.layout
-        self.nodes: list[Any] = layout.nodes
-        self.first, self.keys = layout.first.tolist(), keys or {}
-        self.leaves = layout.n_leaves.tolist()
-        self.low, self.high = list(scores), list(scores)
-        for branch, start, end in layout.bottom_up():
-            self.low[branch], self.high[branch] = (
-                min(self.low[start:end]),
-                max(self.high[start:end]),
-            )
+        flat = tree.flat
+        self.nodes = flat.nodes
+        self.first, self.keys = flat.first.tolist(), keys or {}
+        self.leaves = flat.n_leaves.tolist()
+        self.low = flat.fold(scores, lambda _, below: min(below))
+        self.high = flat.fold(scores, lambda _, below: max(below))
 
 
 def find_region(

@@ -11,7 +11,11 @@ from purecart.cli.files import check_outputs, csv_text, write_whole
 from purecart.data.csv_cells import CellReader
 from purecart.data.csv_grid import read_grid
 from purecart.data.tables import holds, read_as, require_columns
-from purecart.display.wording import counted, shown, table
+from purecart.display.wording import counted, table
+from purecart.engine.compiler import on_compiling
+from purecart.formatting import shown
+
+COMPILING = "compiling, which happens once and takes some seconds"
 
 
 def learn(options: Namespace) -> None:
@@ -19,7 +23,7 @@ def learn(options: Namespace) -> None:
         raise ValueError("--output is for predictions, which need --load")
     check_outputs([options.html, options.save], [options.file])
     grower = getattr(pc, options.method)
-    with _status() as say:
+    with _status() as say, on_compiling(lambda: say(COMPILING)):
         say("reading")
         train, test = pc.holdout(_read(options), test=options.test, seed=options.seed)
         grown = count(1)
@@ -40,7 +44,7 @@ def learn(options: Namespace) -> None:
     source = shown(options.file or "German credit (H. Hofmann, UCI, CC BY 4.0)")
     print(f"{source}: {counted(len(train), 'row')} to learn from, {len(test):,} held out\n")
     print(pc.to_text(selection, limit=24), selection.tree, sep="\n\n", end="\n\n")
-    measure, form = ("accuracy", ".1%") if train.schema.classes else ("R²", ".4f")
+    measure, form = selection.tree.family.score_name, selection.tree.family.score_format
     scores = (
         [name, str(tree.n_leaves), format(pc.score(tree, on=test), form)]
         for name, tree in trees.items()
@@ -83,13 +87,14 @@ def apply_saved_tree(options: Namespace) -> None:
         encoding=options.encoding,
         delimiter=options.delimiter,
     )
-    require_columns(grid.columns, tree.layout.features)
+    require_columns(grid.columns, tree.flat.features)
     cells = CellReader(grid, frozenset(options.missing), options.decimal, options.date_format)
     columns = {
         name: read_as(schema[name], cells.read(name, holds(schema[name])), spell=True)
-        for name in tree.layout.features
+        for name in tree.flat.features
     }
-    predicted = pc.predict(tree, columns or {"": grid.lines}).tolist()
+    with _status() as say, on_compiling(lambda: say(COMPILING)):
+        predicted = pc.predict(tree, columns or {"": grid.lines}).tolist()
     header = [*grid.columns, f"predicted {schema.target}"]
     text = csv_text([header, *zip(*grid.columns.values(), predicted, strict=True)], grid.delimiter)
     if options.output:

@@ -96,6 +96,7 @@ def dataset(
         np.array([column.values[rows] for column in columns]),
         outcome.values[rows].astype(np.intp if schema.classes else float),
         weights,
+        is_sound=True,
     )
 
 

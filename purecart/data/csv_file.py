@@ -11,14 +11,12 @@ from purecart.data.csv_grid import read_grid
 from purecart.data.dataset import Dataset
 from purecart.data.tables import holds, require_columns
 from purecart.stage import require_one_of, staged
-from purecart.tree.bulk import collector_paused
 from purecart.tree.schema import Task
 
 MISSING = ("", "NA", "?")
 
 
 @staged
-@collector_paused()
 def read_csv(
     path: str | PathLike[str],
     /,

@@ -1,17 +1,21 @@
 """The immutable table that growers and scorers read."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
+from attrs.converters import optional
 
 from purecart.arrays import Array, read_only
 from purecart.data.columns import Column
-from purecart.data.ranks import Ranks, rank
 from purecart.data.tables import decoded, read_as
 from purecart.stage import require_type
-from purecart.tree.schema import Schema, Value, some
-from purecart.workers import Workers
+from purecart.tree.schema import Schema, label_array, some
+
+
+def _as_matrix(values: Array) -> Array:
+    return read_only(np.ascontiguousarray(values, float))
 
 
 @frozen(eq=False, repr=False)
@@ -23,16 +27,34 @@ class Dataset:
     """
 
     schema: Schema
-    matrix: Array = field(converter=read_only)
+    matrix: Array = field(converter=_as_matrix)
     """Features by rows: numbers, microseconds or level codes, and NaN for missing."""
     targets: Array = field(converter=read_only)
     """Class codes, or numbers."""
-    given_weights: Array | None = None
+    given_weights: Array | None = field(default=None, converter=optional(read_only))
     population: tuple[float, ...] | None = None
     """Class totals that priors refer to, when these rows are a fold of something larger."""
-    _ranks: list[Ranks] = field(factory=list, init=False)
+    sort_order: tuple[Array, Array] | None = field(default=None, kw_only=True)
+    """The engine's sorted index of a table that these rows are from, and a mask of them in it."""
+
+    _is_sound: bool = field(default=False, kw_only=True)
+    """Whether the library itself made the arrays, so that they need no checking."""
 
     how_to_get: ClassVar = "make one with dataset(X, y) or read_csv"
+
+    def __attrs_post_init__(self) -> None:
+        """The engine checks no bounds, so arrays that could lead it astray stop here."""
+        if self._is_sound:
+            return
+        features = (*self.schema.features, self.schema.outcome)
+        columns = (*self.matrix, self.targets)
+        shapes = {each.shape for each in (*columns, self.weights)}
+        if len(columns) != len(features) or shapes != {(len(self),)}:
+            raise ValueError(f"the arrays do not fit the schema or each other; {self.how_to_get}")
+        for feature, values in zip(features, columns, strict=True):
+            known = values if values is self.targets else values[~np.isnan(values)]
+            if feature.has_levels and not np.isin(known, np.arange(len(feature.levels))).all():
+                raise ValueError(f"{feature.name!r} holds codes of no level; {self.how_to_get}")
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -42,7 +64,7 @@ class Dataset:
         classes = self.schema.classes
         return read_only(label_array(classes).take(self.targets)) if classes else self.targets
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         return read_only(np.ones(len(self)) if self.given_weights is None else self.given_weights)
 
@@ -60,30 +82,28 @@ class Dataset:
             picked = np.arange(len(self))[list(rows) if isinstance(rows, tuple) else rows]
         except IndexError as error:
             raise ValueError(f"cannot take those of {len(self)} rows: {error}") from None
-        picked = picked.reshape(-1)
-        weights = None if self.given_weights is None else self.given_weights[picked]
-        matrix = self.matrix.take(picked, axis=1)
-        part = Dataset(self.schema, matrix, self.targets[picked], weights, self.population)
-        part._ranks.extend(ranks.take(picked) for ranks in self._ranks[:1])
-        return part
+        return self._at(picked.reshape(-1), population=self.population)
 
-    def as_fold_of(self, whole: "Dataset") -> "Dataset":
-        fold = Dataset(
-            self.schema, self.matrix, self.targets, self.given_weights, whole.class_totals()
-        )
-        fold._ranks.extend(self._ranks)
-        return fold
+    def select(self, name: str) -> "Dataset":
+        """The same rows with one feature."""
+        schema = evolve(self.schema, features=[self.schema[name]])
+        column = self.matrix[self.schema.positions[name], None]
+        return evolve(self, schema=schema, matrix=column, sort_order=None)
+
+    def fold(self, is_in: Array) -> "Dataset":
+        """Some rows to train on, which keep the whole's class totals and need no sorting."""
+        order = self.sort_order and (self.sort_order[0], _within(self.sort_order[1], is_in))
+        return self._at(is_in.nonzero()[0], population=self.class_totals(), sort_order=order)
+
+    def _at(self, rows: Array, **fields: Any) -> "Dataset":
+        weights = None if self.given_weights is None else self.given_weights[rows]
+        matrix = self.matrix.take(rows, axis=1)
+        return Dataset(self.schema, matrix, self.targets[rows], weights, is_sound=True, **fields)
 
     def class_totals(self) -> tuple[float, ...] | None:
         if self.population or not self.schema.classes:
             return self.population
         return tuple(np.bincount(self.targets, self.weights, len(self.schema.classes)).tolist())
-
-    def ranks(self, workers: Workers) -> Ranks:
-        """The features' sort order, found once and handed down by `take`."""
-        if not self._ranks:
-            self._ranks.append(rank(self.matrix, workers))
-        return self._ranks[0]
 
     def columns(self) -> dict[str, Column]:
         pairs = zip(self.schema.features, self.matrix, strict=True)
@@ -133,10 +153,10 @@ class Dataset:
         return f"<Dataset of {len(self):,} rows, {self.schema.task}: {columns}>"
 
 
-def label_array(classes: tuple[Value, ...]) -> Array:
-    """Classes as an array that gives each back unchanged."""
-    labels = np.array(classes, dtype=object if isinstance(classes[0], str) else None)
-    return labels if labels.tolist() == list(classes) else np.array(classes, dtype=object)
+def _within(mask: Array, is_in: Array) -> Array:
+    narrower = mask.copy()
+    narrower[mask] = is_in
+    return read_only(narrower)
 
 
 def require_rows(data: Dataset) -> None:

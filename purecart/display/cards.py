@@ -2,19 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Condition
 from purecart.display.outline import title
-from purecart.display.wording import (
-    comparison,
-    counted,
-    figure,
-    levels_of,
-    prediction,
-    shown,
-    sides,
-    width,
-)
-from purecart.prediction.predict import node_outcomes
+from purecart.display.wording import comparison, counted, levels_of, width
+from purecart.formatting import figure, shown
 from purecart.tree.tree import Tree
 
 # Okabe and Ito's colours, which the common kinds of colour blindness can tell apart.
@@ -55,24 +47,23 @@ class Deck:
     """Makes the cards of one tree."""
 
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.outcomes = tree, node_outcomes(tree)
+        self.tree, self.outcomes = tree, tree.flat.outcomes
         self.low, self.high = float(self.outcomes.min()), float(self.outcomes.max())
         self._sides: dict[int, list[Condition]] = {}
 
     def card(self, index: int, is_open: bool, hidden: int = 0) -> Card:
-        layout, schema = self.tree.layout, self.tree.schema
-        node: Any = layout.nodes[index]
-        name = _clipped(shown(node.test.feature) if is_open else prediction(node.value, schema))
+        flat, schema = self.tree.flat, self.tree.schema
+        node = flat.nodes[index]
+        name = _clipped(
+            shown(node.test.feature) if is_open else self.tree.family.value_text(node.value)
+        )
         note = f"n = {figure(node.stats.weight, 4)}"
         note += f", +{counted(hidden, 'leaf', 'leaves')}" if hidden else ""
         size = max(text_width(name) * 1.1, text_width(note), 44) + 16
         if schema.classes:
             colour = class_colour(int(self.outcomes[index]))
-            shares = [
-                (count / node.stats.weight, class_colour(k))
-                for k, count in enumerate(node.stats.counts)
-                if count
-            ]
+            parts = node.proba or [count / (node.stats.weight or 1) for count in node.stats.counts]
+            shares = [(part, class_colour(k)) for k, part in enumerate(parts) if part]
         else:
             level = (node.value - self.low) / (self.high - self.low or 1)
             colour, shares = COLOURS[0], [(level, COLOURS[0])]
@@ -96,12 +87,12 @@ class Deck:
 
     def edge(self, index: int) -> tuple[Any, Condition]:
         """The test above a node, and the side of it that leads there."""
-        layout = self.tree.layout
-        parent = int(layout.parent[index])
-        branch: Any = layout.nodes[parent]
+        flat = self.tree.flat
+        parent = int(flat.parent[index])
+        branch = flat.nodes[parent]
         if parent not in self._sides:
-            self._sides[parent] = sides(branch.test, self.tree.schema)
-        return branch.test, self._sides[parent][index - layout.first[parent]]
+            self._sides[parent] = meaning(branch.test, self.tree.schema).sides
+        return branch.test, self._sides[parent][index - flat.first[parent]]
 
     def edge_label(self, index: int) -> list[str]:
         """What leads to a node, in three short lines or fewer."""
@@ -126,10 +117,10 @@ def legend(tree: Tree) -> Card:
         len(classes) > len(COLOURS)
     )
     if not classes:
-        values = node_outcomes(tree)
+        values = tree.flat.outcomes
         names = [f"mean, from {figure(values.min())} to {figure(values.max())}"]
     entries = [(name, class_colour(code)) for code, name in enumerate(names)]
-    if any(getattr(node, "test", None) and node.test.surrogates for node in tree.layout.nodes):  # type: ignore[union-attr]
+    if any(getattr(node, "test", None) and node.test.surrogates for node in tree.flat.nodes):
         entries.append(("* after surrogates", "none"))
     total = sum(text_width(name) + 26 for name, _ in entries)
     shapes: list[Box | Text] = [Text(0, 10, heading, bold=True)]

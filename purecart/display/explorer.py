@@ -8,11 +8,12 @@ from typing import Any
 from attrs import evolve
 
 from purecart.display.cards import CARD_HEIGHT, Card, Deck, legend
-from purecart.display.outline import spread_name, spread_text, title
+from purecart.display.outline import forecast_text, title
 from purecart.display.picture import GAP, ROW_HEIGHT, tidy
 from purecart.display.svg import card_svg
 from purecart.display.text import cost_name, to_text
-from purecart.display.wording import condition_text, figure, prediction, price
+from purecart.display.wording import condition_text, price
+from purecart.formatting import figure
 from purecart.pruning.path import Path, pruning_path
 from purecart.pruning.reasons import explain
 from purecart.selection.selection import Selection
@@ -61,30 +62,30 @@ def _nodes(
     path: Path, indices: list[int], start: int
 ) -> tuple[list[dict[str, Any]], dict[int, float]]:
     tree, schedule = path.source, path.schedule
-    layout, deck = tree.layout, Deck(tree)
+    flat, deck = tree.flat, Deck(tree)
     place = {index: position for position, index in enumerate(indices)}
     nodes, widths = [], {}
     for index in indices:
-        node, leaf = layout.nodes[index], deck.card(index, False)
+        node, leaf = flat.nodes[index], deck.card(index, False)
         branch = deck.card(index, True) if schedule.step[index] > start else leaf
         widths[index] = max(leaf.width, branch.width)
         facts = (
-            f"As a leaf it predicts {prediction(node.value, tree.schema)}. "
+            f"As a leaf it predicts {forecast_text(node, tree)}. "
             f"Weight {figure(node.stats.weight)}; "
-            f"{spread_name(tree.schema)}: {spread_text(node.stats, tree.schema)}."
+            f"{tree.family.stats_heading()}: {tree.family.stats_text(node.stats)}."
         )
         facts += (
             f"\nRows come here when {condition_text(deck.edge(index)[1], 100)}." if index else ""
         )
         why = (
             to_text(explain(schedule, index))
-            if layout.arity[index]
+            if flat.arity[index]
             else "It is a leaf of the full tree."
         )
         nodes.append(
             {
-                "parent": place[int(layout.parent[index])],
-                "depth": int(layout.depth[index]),
+                "parent": place[int(flat.parent[index])],
+                "depth": int(flat.depth[index]),
                 "leafFrom": int(schedule.step[index]),
                 "goneFrom": int(schedule.gone[index]),
                 "asLeaf": card_svg(leaf),
@@ -125,14 +126,14 @@ def _layouts(
     path: Path, indices: list[int], widths: dict[int, float], start: int
 ) -> list[dict[str, Any]]:
     """Places for the nodes that are left, anew at each step, or each tenth lost while large."""
-    schedule, layout = path.schedule, path.source.layout
+    schedule, flat = path.schedule, path.source.flat
     layouts: list[dict[str, Any]] = []
     laid_out = 2 * MOST_LEAVES
     for step in path[start:]:
         if step.n_leaves > max(0.9 * laid_out, 50):
             continue
         laid_out, branches = step.n_leaves, (schedule.step > step.index).nonzero()[0].tolist()
-        opened = {i: layout.children(i) for i in branches}
+        opened = {i: flat.children(i) for i in branches}
         xs, _ = tidy(opened, widths)
         places = {
             position: round(xs[index] - xs[0])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from purecart.display.cards import CARD_HEIGHT, LINE_HEIGHT, Card, Deck, legend
 from purecart.display.outline import hidden_leaves, shown_children, title
 from purecart.pruning.path import Step
-from purecart.tree.nodes import Address, Leaf, preorder, refold
+from purecart.tree.nodes import Address, Leaf
+from purecart.tree.traversal import preorder, refold
 from purecart.tree.tree import Tree
 
 ROW_HEIGHT, GAP, MARGIN = 122, 12, 16
@@ -29,7 +30,7 @@ class Picture(NamedTuple):
 
 def picture(tree: Tree, limit: int | None, cut: Step | Collection[Address] = ()) -> Picture:
     cut = cut.cut if isinstance(cut, Step) else cut
-    layout, opened, deck = tree.layout, shown_children(tree, limit), Deck(tree)
+    flat, opened, deck = tree.flat, shown_children(tree, limit), Deck(tree)
     order = list(preorder(0, lambda node: opened.get(node, ())))
     cards = {
         node: deck.card(node, node in opened, hidden_leaves(tree, opened, node)) for node in order
@@ -40,12 +41,12 @@ def picture(tree: Tree, limit: int | None, cut: Step | Collection[Address] = ())
     for address in cut:
         if isinstance(tree[address], Leaf):
             raise ValueError(f"{address} is a leaf already; draw the tree from before that cut")
-    cut_nodes, faded = set(map(layout.index, cut)), set()
+    cut_nodes, faded = set(map(flat.index, cut)), set()
     top = MARGIN + 2 * LINE_HEIGHT + GAP + 8
     placed: dict[int, Placed] = {}
     for node in order:
-        parent = int(layout.parent[node])
-        x, y = xs[node] + MARGIN + (total - span) / 2, top + ROW_HEIGHT * float(layout.depth[node])
+        parent = int(flat.parent[node])
+        x, y = xs[node] + MARGIN + (total - span) / 2, top + ROW_HEIGHT * float(flat.depth[node])
         edge = []
         if node:
             _, from_x, from_y, *_ = placed[parent]

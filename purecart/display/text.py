@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from purecart.analysis.comparison import Change, Changes
+from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Span
 from purecart.analysis.rules import Rule, Rules, Sent
 from purecart.display.outline import outline
@@ -11,14 +12,12 @@ from purecart.display.wording import (
     MOST_LEVELS,
     condition_text,
     counted,
-    figure,
     prediction,
     price,
-    shown,
-    sides,
-    surrogate_text,
+    sent_text,
     table,
 )
+from purecart.formatting import figure, shown
 from purecart.growing.scores import SplitScores
 from purecart.pruning.path import Path
 from purecart.pruning.reasons import Explanation, Links
@@ -96,7 +95,7 @@ def _path(path: Path, limit: int | None) -> list[str]:
 
     def row(index: int) -> list[str]:
         step, cut = path[index], schedule.cut_at(index)
-        named = " ".join(map(_address, sorted(map(schedule.layout.address, cut[:3]))))
+        named = " ".join(map(_address, sorted(map(schedule.flat.address, cut[:3]))))
         named += f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
         return [
             str(index),
@@ -168,8 +167,7 @@ def _sentence(subject: Any) -> str:
         case Span() | Among():
             return condition_text(subject)
         case Sent(test, child, schema):
-            own = condition_text(sides(test, schema, with_missing=False)[child])
-            return f"{own} ({surrogate_text(test, child, schema)})"
+            return sent_text(meaning(test, schema), child)
         case Rule(conditions=conditions):
             parts = [
                 f"({_sentence(each)})"

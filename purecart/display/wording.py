@@ -7,20 +7,12 @@ from decimal import ROUND_CEILING, Context
 from math import inf
 from typing import Any
 
-from purecart.analysis.regions import Among, Condition, Span, anything
-from purecart.tree.schema import LAST_MOMENT, Feature, Schema, moment_at
-from purecart.tree.tests import Test
+from purecart.analysis.meaning import Meaning
+from purecart.analysis.regions import Among, Condition, Span
+from purecart.formatting import figure, shown
+from purecart.tree.schema import LAST_MOMENT, Feature, moment_at
 
 MOST_LEVELS = 12
-
-
-def shown(value: Any) -> str:
-    """A name or label as it is, but for characters that would act on a terminal or break XML."""
-    text = str(value)
-    if text.isprintable():
-        return text or '""'
-    hidden = ("Cc", "Cs", "Cn", "Zl", "Zp")
-    return "".join(repr(c)[1:-1] if unicodedata.category(c) in hidden else c for c in text)
 
 
 def width(text: str) -> int:
@@ -35,11 +27,6 @@ def width(text: str) -> int:
     )
 
 
-def figure(number: float, digits: int = 6) -> str:
-    """A number to read, not to compute with."""
-    return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
-
-
 def price(alpha: float) -> str:
     """α rounded up, so that typing it back in gives the step that it is printed for."""
     return figure(float(Context(6, ROUND_CEILING).create_decimal(alpha * (1 - 1e-13))))
@@ -49,9 +36,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def prediction(value: Any, schema: Schema | None = None) -> str:
-    is_class = schema.classes if schema else not isinstance(value, float)
-    return shown(value) if is_class else figure(value)
+def prediction(value: Any) -> str:
+    """For a value that comes without its family."""
+    return figure(value) if isinstance(value, float) else shown(value)
 
 
 def cut_text(feature: Feature, cut: float) -> str:
@@ -62,20 +49,8 @@ def cut_text(feature: Feature, cut: float) -> str:
     return str(moment.date() if moment.time() == time() else moment)
 
 
-def sides(test: Test, schema: Schema, *, with_missing: bool = True) -> list[Condition]:
-    """What each of a test's children takes, naming only the levels that the test lists."""
-    feature = schema[test.feature]
-    missing = test.missing if with_missing else None
-    if not hasattr(test, "groups"):
-        return anything(feature).parts(test, missing)
-    return [
-        Among(feature, frozenset(group), child == missing)
-        for child, group in enumerate(test.groups)
-    ]
-
-
 def levels_of(condition: Among) -> list[str]:
-    return list(map(shown, sorted(condition.levels, key=condition.feature.codes.__getitem__)))
+    return list(map(shown, condition.in_order))
 
 
 def comparison(condition: Condition, most_levels: int | None = None) -> str:
@@ -104,15 +79,14 @@ def condition_text(condition: Condition, most_levels: int | None = None) -> str:
     return text + " or missing" * condition.missing
 
 
-def surrogate_text(test: Test, child: int, schema: Schema) -> str:
-    """How a test's surrogates, in turn, send a row to this child."""
+def sent_text(test: Meaning, child: int) -> str:
+    """How a test and then its surrogates, in turn, send a row to this child."""
+    own, *others = (question[child] for question in test.questions)
     tried = [
-        condition_text(
-            sides(each.test, schema, with_missing=False)[child ^ each.reverse], MOST_LEVELS
-        )
-        for each in test.surrogates
+        *(condition_text(each, MOST_LEVELS) for each in others),
+        "yes" if child == test.missing else "no",
     ]
-    return f"if missing: {'; then '.join(tried)}; then {'yes' if child == test.missing else 'no'}"
+    return f"{condition_text(own)} (if missing: {'; then '.join(tried)})"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> list[str]:

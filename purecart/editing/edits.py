@@ -7,13 +7,14 @@ import numpy as np
 from attrs import evolve
 
 from purecart.data.dataset import Dataset, require_rows
-from purecart.data.summary import Visits
 from purecart.editing.primitives import replace, rewrite, unreached, with_children
 from purecart.editing.refit import recount
-from purecart.prediction.routing import visits_at
+from purecart.families import Family
+from purecart.prediction.assignment import Assignment, reaching
 from purecart.stage import require_type, staged
-from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, refold
+from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
 from purecart.tree.tests import Test, arity, check_test
+from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
 
@@ -47,7 +48,7 @@ def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
         )
     moved = Tree(subtree.root, ours, tree.objective)
     if evolve(subtree.objective, criterion=tree.objective.criterion) != tree.objective:
-        moved = rewrite(moved, fn=lambda node: _revalued(moved, node))
+        moved = rewrite(moved, fn=lambda node: _revalued(node, subtree.family, tree.family))
     return replace(tree, at=at, node=moved.root)
 
 
@@ -64,9 +65,11 @@ def split(tree: Tree, /, *, at: Address, test: Test, on: Dataset) -> Tree:
         raise ValueError(f"the node at {at} is a branch; collapse it before splitting it anew")
     require_rows(on)
     check_test(test, tree.schema)
-    stump = tree.with_root(Branch(test, (leaf,) * arity(test), leaf.value, leaf.stats))
-    visits = visits_at(tree, at, on, Visits.at_root(on), fractional=tree.objective.fractional)
-    return replace(tree, at=at, node=recount(stump, on, visits).root)
+    stump = tree.with_root(Branch(test, (leaf,) * arity(test), leaf.value, leaf.stats, leaf.proba))
+    rows = reaching(
+        tree, at, on, Assignment.at_root(on.weights), fractional=tree.objective.fractional
+    )
+    return replace(tree, at=at, node=recount(stump, on, rows).root)
 
 
 @staged
@@ -77,8 +80,8 @@ def rows_at(tree: Tree, /, *, at: Address, on: Dataset) -> Dataset:
     9
     """
     require_type(on, Dataset)
-    everything = Visits(np.arange(len(on)), np.zeros(len(on), np.intp), None)
-    return on.take(visits_at(tree, at, on, everything, fractional=False).rows)
+    everything = Assignment.at_root(np.ones(len(on)))
+    return on.take(reaching(tree, at, on, everything, fractional=False).rows)
 
 
 @staged
@@ -115,7 +118,7 @@ def merge_leaves(tree: Tree, /) -> Tree:
         if isinstance(node, Branch):
             value = node.children[0].value
             if all(isinstance(child, Leaf) and child.value == value for child in node.children):
-                return Leaf(value, node.stats)
+                return Leaf(value, node.stats, node.proba)
         return node
 
     return rewrite(tree, fn=merge)
@@ -136,12 +139,14 @@ def _collapse_from_top(tree: Tree, collapses: Callable[[Branch, int], object]) -
     return tree.with_root(refold((tree.root, 0), kept, build))
 
 
-def _revalued(tree: Tree, node: Node) -> Node:
-    """The node with the value that this tree's priors and loss give it."""
-    value = tree.objective.value(node.stats, tree.schema)
+def _revalued(node: Node, old: Family, new: Family) -> Node:
+    """The node with the value that other priors and loss give it, unless its forecast was set."""
+    if not node.stats.weight or node.proba or node.value != old.value(node.stats):
+        return node
+    value = new.value(node.stats)
     if isinstance(node, Branch):
-        node = evolve(
-            node,
-            children=tuple(c if c.stats.weight else unreached(c, value) for c in node.children),
+        below = (
+            child if child.stats.weight else unreached(child, value) for child in node.children
         )
+        node = evolve(node, children=below)
     return evolve(node, value=value)

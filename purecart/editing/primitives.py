@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from operator import is_
 from typing import Any
 
-from attrs import evolve
-
+from purecart.families import pool
 from purecart.stage import staged
-from purecart.tree.nodes import Address, Branch, Leaf, Node, children, refold
-from purecart.tree.stats import MeanStats, pool
+from purecart.tree.nodes import Address, Branch, Leaf, Node, children, label_of, labelled
+from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
 
@@ -41,30 +40,24 @@ def rewrite(tree: Tree, /, *, fn: Callable[[Node], Node]) -> Tree:
 
 
 def with_children(tree: Tree, node: Node, below: Sequence[Node]) -> Node:
-    """The node over these children: itself if they are its own, re-pooled if their rows differ."""
+    """The node over these children; if their rows differ, it is pooled and forecasts anew."""
     if isinstance(node, Leaf) or all(map(is_, below, node.children)):
         return node
-    stats, value = node.stats, node.value
-    if any(
-        new.stats is not old.stats and new.stats != old.stats
-        for new, old in zip(below, node.children, strict=True)
-    ):
-        stats = pool([child.stats for child in below])
-        value = tree.objective.value(stats, tree.schema) if stats.weight else value
-        below = [child if child.stats.weight else unreached(child, value) for child in below]
-    return Branch(node.test, tuple(below), value, stats)
+    pairs = zip(below, node.children, strict=True)
+    if all(new.stats is old.stats or new.stats == old.stats for new, old in pairs):
+        return labelled(label_of(node), below)
+    stats = pool([child.stats for child in below])
+    value = tree.family.value(stats) if stats.weight else node.value
+    below = [child if child.stats.weight else unreached(child, value) for child in below]
+    return Branch(node.test, below, value, stats)
 
 
 def unreached(top: Node, value: Any) -> Node:
     """A subtree that no row reached, made to predict as its parent."""
-    stats = evolve(top.stats, mean=value) if isinstance(top.stats, MeanStats) else top.stats
+    stats = top.stats.unreached(value)
 
     def inherit(node: Node, below: list[Node]) -> Node:
-        return (
-            Branch(node.test, tuple(below), value, stats)
-            if isinstance(node, Branch)
-            else Leaf(value, stats)
-        )
+        return labelled((*label_of(node)[:2], value, stats, None), below)
 
     return top if top.value == value else refold(top, children, inherit)
 

@@ -1,55 +1,68 @@
 """The same tests, with statistics from other data."""
 
+from typing import Any
+
 import numpy as np
 from attrs import evolve
 
 from purecart.arrays import Array
-from purecart.data.census import Census
 from purecart.data.dataset import Dataset, require_rows
-from purecart.data.summary import Visits, summarise
-from purecart.prediction.routing import cells_for, flow
+from purecart.families import Stats
+from purecart.families.statistics import NodeStatistics
+from purecart.prediction.assignment import Assignment, Router
+from purecart.prediction.routing import matrix_of
 from purecart.stage import staged
-from purecart.tree.bulk import collector_paused
-from purecart.tree.nodes import Leaf, Node, assemble
+from purecart.tree.nodes import Label, Leaf, Node, assemble
 from purecart.tree.schema import some
-from purecart.tree.stats import Stats
 from purecart.tree.tests import Multiway, Test
 from purecart.tree.tree import Tree
 
 
 @staged
 def refit(tree: Tree, /, *, on: Dataset) -> Tree:
-    """The tree with the statistics and values that this data gives its nodes.
+    """The tree with the statistics that this data gives its nodes, and the forecasts that follow.
 
     >>> pc.refit(tree, on=loan.take(range(5))).root.stats
     ClassStats(weight=5.0, counts=(2.0, 3.0))
     """
     require_rows(on)
-    objective = tree.objective
-    if objective.class_totals:
-        totals = np.bincount(training_targets(tree, on), on.weights, len(tree.schema.classes))
-        objective = evolve(objective, class_totals=tuple(totals.tolist()))
-    return recount(
-        Tree(tree.root, tree.schema, objective) if objective != tree.objective else tree,
-        on,
-        Visits.at_root(on),
-    )
+    return recount(with_totals_of(tree, on), on, Assignment.at_root(on.weights))
 
 
-@collector_paused()
-def recount(tree: Tree, data: Dataset, visits: Visits) -> Tree:
-    """The tree with the statistics of these visits to its root, sharing what they leave as is."""
-    schema, objective, layout = tree.schema, tree.objective, tree.layout
-    targets, census = training_targets(tree, data), Census(schema, objective)
-    for level, here in flow(tree, cells_for(tree, data), visits, fractional=objective.fractional):
-        census.add(summarise(targets, len(schema.classes), here, len(level)))
-    values, stats = census.result(layout.arity, otherwise=tree.root.value)
-    labels = list(
-        zip(
-            map(_test_under, layout.nodes, stats), layout.arity.tolist(), values, stats, strict=True
-        )
+def with_totals_of(tree: Tree, data: Dataset) -> Tree:
+    """The tree with its priors standing in for this data's class totals."""
+    if not tree.objective.class_totals:
+        return tree
+    totals = np.bincount(training_targets(tree, data), data.weights, len(tree.schema.classes))
+    objective = evolve(tree.objective, class_totals=totals)
+    return tree if objective == tree.objective else evolve(tree, objective=objective)
+
+
+def recount(tree: Tree, data: Dataset, start: Assignment, *, keep_forecasts: bool = False) -> Tree:
+    """The tree with the statistics of these rows, sharing what they leave as it is.
+
+    With `keep_forecasts`, a node whose statistics stay keeps its forecast too.
+    """
+    flat, targets, n_classes = tree.flat, training_targets(tree, data), len(tree.schema.classes)
+    router = Router(flat.table, matrix_of(tree, data), tree.objective.fractional)
+    table = NodeStatistics.joined(
+        [
+            here.statistics(targets, n_classes, len(frontier))
+            for frontier, here in router.flow(flat.arity, start)
+        ]
     )
-    return tree.with_root(assemble(reversed(labels), reusing=layout.nodes[::-1]))
+    # A node that no row reached predicts as its parent, and an unreached root as it did.
+    outcomes = np.where(table.weight > 0, flat.family.outcomes(table), flat.outcomes[0])
+    values = flat.family.decode(outcomes[flat.nearest(table.weight > 0)]).tolist()
+
+    def label(node: Node, arity: int, value: Any, stats: Stats) -> Label:
+        if keep_forecasts and stats.weight and stats == node.stats:
+            return _test_under(node, stats), arity, node.value, stats, node.proba
+        stats = stats if stats.weight else stats.unreached(value)
+        return _test_under(node, stats), arity, value, stats, None
+
+    labels = map(label, flat.nodes, flat.arity.tolist(), values, flat.family.stats(table))
+    return tree.with_root(assemble(labels, reusing=flat.nodes))
 
 
 def _test_under(node: Node, stats: Stats) -> Test | None:

@@ -5,23 +5,19 @@ nests at most log₂ n deep, however deep it is.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
-from purecart.tree.tests import Test
+from purecart.analysis.meaning import Meaning, meaning
 from purecart.tree.tree import Tree
 
 
-def cases(tree: Tree, node: int) -> Iterator[tuple[Test | None, int, int]]:
+def cases(tree: Tree, node: int) -> Iterator[tuple[Meaning | None, int, int]]:
     """`(test, child, node)` for each way out of the main line; then `(None, 0, its leaf)`."""
-    layout = tree.layout
-    nodes: list[Any] = layout.nodes
-    while arity := int(layout.arity[node]):
-        first = int(layout.first[node])
-        sizes, missing = layout.n_leaves[first : first + arity].tolist(), nodes[node].test.missing
+    flat = tree.flat
+    while arity := int(flat.arity[node]):
+        first, test = int(flat.first[node]), meaning(flat.nodes[node].test, tree.schema)
+        sizes, missing = flat.n_leaves[first : first + arity].tolist(), test.missing
         # Other things being equal, the side of missing values is the one best left unsaid.
         main = missing if sizes[missing] == max(sizes) else sizes.index(max(sizes))
-        yield from (
-            (nodes[node].test, child, first + child) for child in range(arity) if child != main
-        )
+        yield from ((test, child, first + child) for child in range(arity) if child != main)
         node = first + main
     yield None, 0, node

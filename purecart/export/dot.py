@@ -1,21 +1,12 @@
 """A tree in Graphviz's DOT language."""
 
-from typing import Any
-
+from purecart.analysis.meaning import meaning
 from purecart.display.cards import LINE, class_colour
-from purecart.display.outline import hidden_leaves, shown_children, spread_text, title
-from purecart.display.wording import (
-    MOST_LEVELS,
-    comparison,
-    counted,
-    figure,
-    prediction,
-    shown,
-    sides,
-)
-from purecart.prediction.predict import node_outcomes
+from purecart.display.outline import forecast_text, hidden_leaves, shown_children, title
+from purecart.display.wording import MOST_LEVELS, comparison, counted
+from purecart.formatting import figure, shown
 from purecart.stage import staged
-from purecart.tree.nodes import preorder
+from purecart.tree.traversal import preorder
 from purecart.tree.tree import Tree
 
 
@@ -26,7 +17,7 @@ def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
     >>> pc.to_dot(tree).splitlines()[0]
     'digraph tree {'
     """
-    layout, schema, opened = tree.layout, tree.schema, shown_children(tree, limit)
+    flat, schema, opened = tree.flat, tree.schema, shown_children(tree, limit)
     lines = [
         "digraph tree {",
         f'graph [label={_quoted(title(tree))}, labelloc=t, ordering=out, fontname="sans-serif"];',
@@ -34,17 +25,17 @@ def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
         f'edge [color="{LINE}", fontname="sans-serif"];',
     ]
     for index in preorder(0, lambda node: opened.get(node, ())):
-        node: Any = layout.nodes[index]
-        name = shown(node.test.feature) if index in opened else prediction(node.value, schema)
-        label = [name, f"n = {figure(node.stats.weight, 4)}", spread_text(node.stats, schema)]
+        node = flat.nodes[index]
+        name = shown(node.test.feature) if index in opened else forecast_text(node, tree)
+        label = [name, f"n = {figure(node.stats.weight, 4)}", tree.family.stats_text(node.stats)]
         if hidden := hidden_leaves(tree, opened, index):
             label.append(f"+{counted(hidden, 'leaf', 'leaves')}")
-        colour = class_colour(int(node_outcomes(tree)[index]) if schema.classes else 0)
+        colour = class_colour(int(tree.flat.outcomes[index]) if schema.classes else 0)
         style = "" if index in opened else f', color="{colour}", penwidth=2'
         lines.append(f"{index} [label={_quoted(*label)}{style}];")
-        conditions = sides(node.test, schema) if index in opened else []
+        conditions = meaning(node.test, schema).sides if index in opened else []
         for child in opened.get(index, ()):
-            side = conditions[child - layout.first[index]]
+            side = conditions[child - flat.first[index]]
             words = (
                 [comparison(side, MOST_LEVELS), *["or missing"] * side.missing]
                 if side.has_values

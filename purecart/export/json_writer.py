@@ -8,32 +8,26 @@ from typing import Any
 from attrs import asdict
 
 from purecart.stage import staged
-from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Branch, Node
-from purecart.tree.stats import ClassStats
 from purecart.tree.tests import Multiway, Subset, Test, check_test
 from purecart.tree.tree import Tree
 
-FORMAT, VERSION = "purecart.tree", 1
+FORMAT, VERSION = "purecart.tree", 2
 
 
 @staged
-@collector_paused()
 def to_json(tree: Tree, /) -> str:
     """The whole tree as JSON, with exact thresholds, which every later release can read.
 
     >>> pc.from_json(pc.to_json(tree)) == tree
     True
     """
-    schema, layout = tree.schema, tree.layout
+    schema, flat = tree.schema, tree.flat
 
     def entry(node: Node, first: int) -> dict[str, Any]:
-        stats = node.stats
-        fields: dict[str, Any] = {"value": node.value, "weight": stats.weight}
-        if isinstance(stats, ClassStats):
-            fields["counts"] = stats.counts
-        else:
-            fields["mean"], fields["sse"] = stats.mean, stats.sse
+        fields: dict[str, Any] = {"value": node.value, **node.stats.saved()}
+        if node.proba is not None:
+            fields["proba"] = node.proba
         if isinstance(node, Branch):
             check_test(node.test, schema)  # never write what could not be read back
             fields["test"] = _test_entry(node.test)
@@ -45,7 +39,7 @@ def to_json(tree: Tree, /) -> str:
         "version": VERSION,
         "schema": asdict(schema),
         "objective": asdict(tree.objective),
-        "nodes": list(map(entry, layout.nodes, layout.first.tolist())),
+        "nodes": list(map(entry, flat.nodes, flat.first.tolist())),
     }
     return json.dumps(
         document, ensure_ascii=False, allow_nan=False, default=lambda scalar: scalar.item()

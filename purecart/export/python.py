@@ -1,13 +1,14 @@
 """A tree as a Python module with no dependencies."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from math import isinf
 from typing import Any
 
+from purecart.analysis.meaning import Meaning
+from purecart.analysis.regions import Condition, Span
 from purecart.export.cases import cases
 from purecart.stage import staged
-from purecart.tree.tests import Test, Threshold, deciders
+from purecart.tree.schema import moment_at
 from purecart.tree.tree import Tree
 
 READERS = {
@@ -54,39 +55,39 @@ def to_python(tree: Tree, /) -> str:
     >>> module["predict"]({"有房子": "是", "有工作": None})
     '同意'
     """
-    used = [feature for feature in tree.schema.features if feature.name in tree.layout.features]
+    used = [feature for feature in tree.schema.features if feature.name in tree.flat.features]
     variables = {feature.name: f"x{number}" for number, feature in enumerate(used)}
     readers = {feature.name: "level" if feature.has_levels else feature.kind for feature in used}
 
-    def says(test: Test, child: int) -> str:
-        variable = variables[test.feature]
-        if not isinstance(test, Threshold):
-            return f"{variable} in {_levels(test.groups[child])}"
-        return f"{variable} {'>' if child else '<='} {_literal(test.cut)}"
+    def meets(condition: Condition) -> str:
+        variable = variables[condition.feature.name]
+        if not isinstance(condition, Span):
+            return f"{variable} in {_levels(condition.in_order)}"
+        sign, cut = condition.bound
+        return f"{variable} {sign} {_literal(cut)}"
 
-    def can_say(test: Test) -> str:
-        if isinstance(test, Threshold):
-            return f"{variables[test.feature]} is not None"
-        return f"{variables[test.feature]} in {_levels(sum(test.groups, ()))}"
+    def can_answer(question: list[Any]) -> str:
+        variable = variables[question[0].feature.name]
+        if isinstance(question[0], Span):
+            return f"{variable} is not None"
+        return f"{variable} in {_levels([level for each in question for level in each.in_order])}"
 
-    def sends(test: Test, child: int) -> str:
-        if not (test.surrogates or child == test.missing or isinstance(test, Threshold)):
-            return says(test, child)
-        tries = (
-            f"{says(each, child ^ reverse)} if {can_say(each)} else "
-            for each, reverse in deciders(test)
-        )
+    def sends(test: Meaning, child: int) -> str:
+        own, *others = (question[child] for question in test.questions)
+        if not (others or child == test.missing or isinstance(own, Span)):
+            return meets(own)
+        tries = (f"{meets(each[child])} if {can_answer(each)} else " for each in test.questions)
         return f"({''.join(tries)}{child == test.missing})"
 
     def block(top: int, indent: str) -> Iterator[str]:
         for test, child, node in cases(tree, top):
             if test:
-                cut = getattr(test, "threshold", None)
-                note = f"  # {cut}" if isinstance(cut, datetime) else ""
+                own: Any = test.questions[0][child]
+                note = f"  # {moment_at(own.bound[1])}" if own.feature.kind == "date" else ""
                 yield f"{indent}if {sends(test, child)}:{note}"
                 yield from block(node, indent + "    ")
             else:
-                yield f"{indent}return {_literal(tree.layout.nodes[node].value)}"
+                yield f"{indent}return {_literal(tree.flat.nodes[node].value)}"
 
     return "\n".join(
         [
@@ -104,7 +105,7 @@ def to_python(tree: Tree, /) -> str:
     )
 
 
-def _levels(levels: tuple[Any, ...]) -> str:
+def _levels(levels: list[Any]) -> str:
     return f"{{{', '.join(map(_literal, levels))}}}" if levels else "()"
 
 

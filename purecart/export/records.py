@@ -4,11 +4,11 @@ from typing import Any
 
 from attrs import asdict
 
-from purecart.display.wording import comparison, condition_text, sides
+from purecart.analysis.meaning import meaning
+from purecart.display.wording import comparison, condition_text
 from purecart.pruning.path import Path, Step
 from purecart.selection.selection import Selection
 from purecart.stage import staged
-from purecart.tree.bulk import collector_paused
 from purecart.tree.nodes import Address, Branch, Node
 from purecart.tree.tests import Threshold
 from purecart.tree.tree import Tree, fold, walk
@@ -27,7 +27,8 @@ def to_dict(tree: Tree, /) -> Any:
         answers: list[Any]
         if isinstance(test, Threshold):
             answers = [
-                comparison(side) if side.has_values else None for side in sides(test, tree.schema)
+                comparison(side) if side.has_values else None
+                for side in meaning(test, tree.schema).sides
             ]
         else:
             answers = [group[0] if len(group) == 1 else group or None for group in test.groups]
@@ -37,7 +38,6 @@ def to_dict(tree: Tree, /) -> Any:
 
 
 @staged
-@collector_paused()
 def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
     """One dict for each node of a tree, or each step of a path or selection, ready for a frame.
 
@@ -59,7 +59,7 @@ def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
     def record(address: Address, node: Node) -> dict[str, Any]:
         depth, test = len(address), getattr(node, "test", None)
         if test:
-            conditions[depth:] = [list(map(condition_text, sides(test, subject.schema)))]
+            conditions[depth:] = [list(map(condition_text, meaning(test, subject.schema).sides))]
         return {
             "address": address,
             "depth": depth,
@@ -67,7 +67,8 @@ def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
             "is_leaf": test is None,
             "feature": test and test.feature,
             "value": node.value,
-            **asdict(node.stats, recurse=False),
+            **node.stats.as_dict(),
+            **({"proba": node.proba} if subject.flat.probas else {}),
         }
 
     return [record(*pair) for pair in walk(subject)]

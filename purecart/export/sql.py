@@ -1,18 +1,18 @@
 """A tree as one SQL expression."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from decimal import Decimal
 from math import frexp, isinf
 from typing import Any, Literal
 
 from attrs import frozen
 
+from purecart.analysis.meaning import Meaning
+from purecart.analysis.regions import Condition, Span
 from purecart.data.tables import holds
 from purecart.export.cases import cases
 from purecart.stage import require_one_of, staged
 from purecart.tree.schema import moment_at
-from purecart.tree.tests import Test, Threshold, deciders
 from purecart.tree.tree import Tree
 
 
@@ -36,7 +36,7 @@ class _Writer:
     dialect: str
 
     def expression(self, top: int, indent: str, lead: str) -> Iterator[str]:
-        if not self.tree.layout.arity[top]:
+        if not self.tree.flat.arity[top]:
             yield indent + lead + self.value(top)
             return
         yield f"{indent}{lead}CASE"
@@ -46,29 +46,28 @@ class _Writer:
             )
         yield f"{indent}END"
 
-    def sends(self, test: Test, child: int) -> str:
+    def sends(self, test: Meaning, child: int) -> str:
         """True if the test sends a row to this child; otherwise false or NULL."""
-        if not test.surrogates and child != test.missing:
-            return self.says(test, child)
-        answers = [self.answer(decider, child ^ reverse) for decider, reverse in deciders(test)]
+        if len(test.questions) == 1 and child != test.missing:
+            return self.meets(test.questions[0][child])
+        answers = [self.answer(question, child) for question in test.questions]
         return f"COALESCE({', '.join(answers)}, {str(child == test.missing).upper()})"
 
-    def answer(self, test: Test, child: int) -> str:
-        """True for this child, false for another, and NULL if the test cannot say."""
-        if isinstance(test, Threshold):
-            return self.says(test, child)
-        others = tuple(
-            level for other, group in enumerate(test.groups) if other != child for level in group
-        )
-        yes, no = self.says(test, child), self.among(test.feature, others)
+    def answer(self, question: list[Any], child: int) -> str:
+        """True for this child, false for another, and NULL if the question has no answer."""
+        own = question[child]
+        if isinstance(own, Span):
+            return self.meets(own)
+        others = [level for each in question if each is not own for level in each.in_order]
+        yes, no = self.meets(own), self.among(own.feature.name, others)
         return f"CASE WHEN {yes} THEN TRUE WHEN {no} THEN FALSE END"
 
-    def says(self, test: Test, child: int) -> str:
-        if not isinstance(test, Threshold):
-            return self.among(test.feature, test.groups[child])
-        column, sign = self.column(test.feature), ">" if child else "<="
-        if isinstance(test.threshold, datetime):
-            moment = moment_at(test.cut).isoformat(" ", "microseconds")
+    def meets(self, condition: Condition) -> str:
+        if not isinstance(condition, Span):
+            return self.among(condition.feature.name, condition.in_order)
+        column, (sign, cut) = self.column(condition.feature.name), condition.bound
+        if condition.feature.kind == "date":
+            moment = moment_at(cut).isoformat(" ", "microseconds")
             if self.dialect == "sqlite":
                 return f"replace({column}, 'T', ' ') {sign} '{moment}'"
             # Comparing the times themselves would read the literal in the session's zone.
@@ -76,11 +75,11 @@ class _Writer:
             literal = f"TIMESTAMP '{moment}'"
             return f"{epoch.format(column)} {sign} {epoch.format(literal)}"
         if self.dialect == "sqlite":
-            return f"CAST({column} AS REAL) {sign} {self.double(test.cut)}"
+            return f"CAST({column} AS REAL) {sign} {self.double(cut)}"
         # These two sort NaN above everything, where the tree takes it as missing.
-        return f"NULLIF(CAST({column} AS FLOAT8), 'NaN') {sign} {self.double(test.cut)}"
+        return f"NULLIF(CAST({column} AS FLOAT8), 'NaN') {sign} {self.double(cut)}"
 
-    def among(self, name: str, levels: tuple[Any, ...]) -> str:
+    def among(self, name: str, levels: list[Any]) -> str:
         if not levels:
             return "FALSE"
         column = self.column(name)
@@ -94,8 +93,8 @@ class _Writer:
         return quote + _without_nul(name).replace(quote, 2 * quote) + quote
 
     def value(self, node: int) -> str:
-        value = self.tree.layout.nodes[node].value
-        return self.literal(value if self.tree.schema.classes else float(value))
+        flat = self.tree.flat
+        return self.literal(flat.family.decode(flat.outcomes[node : node + 1]).tolist()[0])
 
     def literal(self, value: Any) -> str:
         if isinstance(value, float):

@@ -1,24 +1,20 @@
 """Quinlan's C4.5, by the rules that Weka's J48 follows."""
 
-from functools import cache
+from functools import partial
 
 import numpy as np
-from attrs import evolve
 
-from purecart.arrays import Array, ranges
+from purecart.arrays import Array
+from purecart.composition import pipe
 from purecart.data.dataset import Dataset
-from purecart.growing.engine import grow
-from purecart.growing.findings import Findings
-from purecart.growing.level import Level
+from purecart.engine.c45 import NEGLIGIBLE, SLACK
+from purecart.engine.workspace import C45, MULTIWAY, SHARE, Rules
+from purecart.growing.criteria import family_under, require_classes
+from purecart.growing.grow import Method, as_tree
 from purecart.growing.limits import Limits
-from purecart.growing.measures import measure, require_classes
-from purecart.growing.method import Method
-from purecart.growing.search_rules import QUINLAN_SLACK, SearchRules
-from purecart.prediction.switchboard import Switchboard
 from purecart.stage import staged
+from purecart.tree.grown import GrownTree
 from purecart.tree.tree import Tree
-
-NEGLIGIBLE = 1e-3
 
 
 @staged
@@ -45,43 +41,27 @@ def c45(
     limits = Limits(
         max_depth, min_samples_split, 1, max_leaf_nodes, min_impurity_decrease, min_impurity
     )
-    objective, tally = measure(data, "entropy")
-    rules = SearchRules(
-        tally,
-        "multiway",
-        known_only=True,
-        every_column=True,
-        wants_information=True,
-        quinlan_weight=min_samples_leaf,
-    )
-    present = data.weights > 0
-    n_levels = np.array([len(f.levels) * (f.kind == "category") for f in data.schema.features])
-    is_averaged = (n_levels == 0) | (n_levels < 0.3 * present.sum() - QUINLAN_SLACK)
-    is_averaged |= not is_averaged.any()
+    family = family_under(data, "entropy", fractional=True)
+    rules = Rules(MULTIWAY, SHARE, C45, min_leaf_weight=min_samples_leaf)
+    grow = Method(family, rules, limits, threads, many_levels=_left_out_of_average(data))
+    return pipe(data, grow, _collapse_useless, partial(_lower_thresholds, data), as_tree)
 
-    def choose(_: Level, findings: Findings) -> Array:
-        """The best gain ratio among the columns whose gain is at least average."""
-        gain, ratio = findings.gain / findings.weight, findings.gain_ratio()
-        counted = (gain > -np.inf) & is_averaged[:, None]
-        average = np.where(counted, gain, 0).sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
-        eligible = (gain >= average - NEGLIGIBLE) & (ratio > QUINLAN_SLACK) & counted.any(axis=0)
-        return findings.first_best(np.where(eligible, ratio, -np.inf), QUINLAN_SLACK)
 
-    @cache
-    def training_values(column: int) -> Array:
-        return np.unique(data.matrix[column, present])
+def _left_out_of_average(data: Dataset) -> set[str]:
+    """Columns with nearly a level for every third row, unless all are so."""
+    features, most = data.schema.features, 0.3 * np.count_nonzero(data.weights) - SLACK
+    names = {f.name for f in features if f.kind == "category" and len(f.levels) >= most}
+    return names if len(names) < len(features) else set()
 
-    def adjust(board: Switchboard) -> None:
-        """Give every declared level a child, and lower thresholds onto training values."""
-        counts = np.where(board.feature >= 0, n_levels[board.feature], 0)
-        codes = ranges(0, counts)
-        board.listed = np.array([np.arange(len(counts)).repeat(counts), codes, codes])
-        for column in set(board.feature[(board.feature >= 0) & (counts == 0)].tolist()):
-            at, values = board.feature == column, training_values(column)
-            board.threshold[at] = _value_at_or_below(values, board.threshold[at])
 
-    method = Method(evolve(objective, fractional=True), rules, choose, adjust)
-    return _collapse_useless(grow(data, method, limits, threads))
+def _lower_thresholds(data: Dataset, tree: GrownTree) -> GrownTree:
+    """Moves each down to a value in the training data, which sends no training row elsewhere."""
+    splits = tree.table.splits.copy()
+    columns, thresholds = splits["column"], splits["threshold"]
+    for column in set(columns[(columns >= 0) & ~np.isnan(thresholds)].tolist()):
+        at, values = columns == column, np.unique(data.matrix[column, data.weights > 0])
+        thresholds[at] = _value_at_or_below(values, thresholds[at])
+    return tree.with_table(tree.table._replace(splits=splits))
 
 
 def _value_at_or_below(values: Array, midpoints: Array) -> Array:
@@ -93,9 +73,7 @@ def _value_at_or_below(values: Array, midpoints: Array) -> Array:
     return np.where(is_midpoint, above, np.where(np.isfinite(below), below, midpoints))
 
 
-def _collapse_useless(tree: Tree) -> Tree:
-    """Collapse each branch whose leaves make as many training errors as it would alone."""
-    layout = tree.layout
-    errors = layout.weight - np.array([max(node.stats.counts) for node in layout.nodes])  # type: ignore[union-attr]
-    useless = (layout.arity > 0) & (layout.sum_leaves(errors) >= errors - NEGLIGIBLE)
-    return tree.with_root(layout.collapse(useless.nonzero()[0].tolist()))
+def _collapse_useless(tree: GrownTree) -> GrownTree:
+    """Collapses each branch whose leaves make as many training errors as it would alone."""
+    errors = tree.family.costs(tree.statistics, "error")
+    return tree.without(tree.sum_leaves(errors) >= errors - NEGLIGIBLE)

@@ -1,16 +1,11 @@
 """Quinlan's first method: a child for each level, by information gain."""
 
-import numpy as np
-
-from purecart.arrays import TIE, Array
+from purecart.composition import pipe
 from purecart.data.dataset import Dataset
-from purecart.growing.engine import grow
-from purecart.growing.findings import Findings
-from purecart.growing.level import Level
+from purecart.engine.workspace import GAIN, GAIN_RATIO, LEARN, MULTIWAY, Rules
+from purecart.growing.criteria import family_under, require_classes
+from purecart.growing.grow import Method, as_tree
 from purecart.growing.limits import Limits
-from purecart.growing.measures import measure, require_classes
-from purecart.growing.method import Method
-from purecart.growing.search_rules import SearchRules
 from purecart.stage import staged
 from purecart.tree.tree import Tree
 
@@ -43,19 +38,5 @@ def id3(
         min_impurity_decrease,
         min_impurity,
     )
-    objective, tally = measure(data, "entropy")
-    rules = SearchRules(
-        tally,
-        "multiway",
-        min_rows=min_samples_leaf,
-        every_column=gain_ratio,
-        wants_information=gain_ratio,
-    )
-
-    def choose(_: Level, findings: Findings) -> Array:
-        if gain_ratio:
-            is_nothing = abs(findings.gain) <= findings.tolerance
-            return findings.first_best(np.where(is_nothing, 0.0, findings.gain_ratio()), TIE)
-        return findings.first_best(findings.gain, findings.tolerance)
-
-    return grow(data, Method(objective, rules, choose), limits, threads)
+    rules = Rules(MULTIWAY, LEARN, GAIN_RATIO if gain_ratio else GAIN)
+    return pipe(data, Method(family_under(data, "entropy"), rules, limits, threads), as_tree)

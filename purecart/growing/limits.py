@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from attrs import Attribute, field, frozen
 
-from purecart.arrays import TIE, Array
-from purecart.growing.findings import Findings
-from purecart.tree.tree import Tree
+from purecart.engine.workspace import Rules
+from purecart.tree.grown import GrownTree
 
 
 def _at_least(least: float, kind: type = Integral) -> Any:
@@ -33,62 +32,27 @@ class Limits:
     min_impurity_decrease: float = field(default=0.0, validator=_at_least(0, Real))
     min_impurity: float = field(default=0.0, validator=_at_least(0, Real))
 
-    @property
-    def deepest(self) -> float:
+    def added_to(self, rules: Rules, total_weight: float) -> Rules:
         by_depth = np.inf if self.max_depth is None else self.max_depth
-        return min(by_depth, (self.max_leaf_nodes or np.inf) - 1)
-
-    @property
-    def fewest_rows(self) -> int:
-        return max(self.min_samples_split, 2 * self.min_samples_leaf)
-
-    def forbid(self, findings: Findings, gains: Array, total_weight: float) -> Array:
-        """Which nodes are too pure to split, or would gain too little."""
-        slack = findings.tolerance * findings.unit
-        impurity, weight = findings.impurity * findings.unit, findings.weight * findings.quantum
-        too_pure = (impurity + slack < self.min_impurity * weight) & (self.min_impurity > 0)
-        too_little = gains + slack < self.min_impurity_decrease * total_weight
-        forbidden: Array = too_pure | too_little & (self.min_impurity_decrease > 0)
-        return forbidden
+        return rules._replace(
+            max_depth=min(by_depth, (self.max_leaf_nodes or np.inf) - 1),
+            min_split_rows=max(self.min_samples_split, 2 * self.min_samples_leaf),
+            min_leaf_rows=min(self.min_samples_leaf, 2**40),
+            min_impurity=self.min_impurity,
+            min_gain=self.min_impurity_decrease * total_weight,
+        )
 
 
-class LeafBudget:
-    """Best-first growth a level at a time: grow all that could make the cut, then choose."""
-
-    def __init__(self, leaves: int) -> None:
-        self._splits = leaves - 1
-        self._gains: list[float] = []
-        self._priority = np.array([np.inf])
-        """The least gain on the way to each node of the next level: it cannot come up sooner."""
-        self._best = np.empty(0)
-        self._is_binary = True
-
-    def hopeful(self) -> Array | bool:
-        if len(self._best) < max(self._splits, 1):
-            return True
-        hopeful: Array = self._priority >= self._best[0] - 100 * TIE * abs(self._best[0])
-        return hopeful
-
-    def record(self, gains: Array, arity: Array) -> None:
-        self._gains += gains.tolist()
-        priority = np.minimum(self._priority, gains)
-        # A wide split may be passed over for want of room, so it rules nothing out.
-        self._is_binary = self._is_binary and arity.max() <= 2
-        if self._is_binary:
-            self._best = np.sort(np.append(self._best, priority[arity > 0]))[-self._splits :]
-        self._priority = priority.repeat(arity)
-
-    def choose(self, tree: Tree) -> Tree:
-        layout, room, arrival = tree.layout, self._splits, count(1)
-        gains = self._gains + [0.0] * len(layout)
-        waiting, passed_over = [(0.0, 0, 0)], []
-        while waiting:
-            *_, node = heapq.heappop(waiting)
-            arity, first = int(layout.arity[node]), int(layout.first[node])
-            if not 0 < arity <= room + 1:
-                passed_over.append(node)
-                continue
-            room -= arity - 1
-            for child in range(first, first + arity):
-                heapq.heappush(waiting, (-float(f"{gains[child]:.9e}"), next(arrival), child))
-        return tree.with_root(layout.collapse(passed_over))
+def best_first(tree: GrownTree, leaves: int) -> GrownTree:
+    """What growing would give if it always took the highest gain, until the leaves ran out."""
+    gains, arities, is_cut = tree.gain.tolist(), tree.arity.tolist(), np.zeros(len(tree), bool)
+    waiting, arrival, room = [(0.0, 0, 0)], count(1), leaves - 1
+    while waiting:
+        *_, node = heapq.heappop(waiting)
+        if not 0 < arities[node] <= room + 1:
+            is_cut[node] = True
+            continue
+        room -= arities[node] - 1
+        for child in tree.children(node):
+            heapq.heappush(waiting, (-float(f"{gains[child]:.9e}"), next(arrival), child))
+    return tree.without(is_cut)

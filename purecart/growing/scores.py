@@ -1,25 +1,26 @@
 """The candidate tests at a root, with the figures that a textbook would tabulate."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
+from toolz import concat, first, second
 
+from purecart.arrays import TIE
 from purecart.data.dataset import Dataset
-from purecart.data.summary import Visits, summarise
-from purecart.growing.level import gather
-from purecart.growing.measures import CriterionOption, measure
-from purecart.growing.method import Method, split_level
-from purecart.growing.search import Searcher
-from purecart.growing.search_rules import SearchRules, split_information
-from purecart.growing.splits import board_of, board_tests
-from purecart.growing.tally import Sums
-from purecart.prediction.switchboard import Switchboard
+from purecart.engine.workspace import MULTIWAY, Rules
+from purecart.families.impurity import entropy
+from purecart.growing.cart import CATEGORIES
+from purecart.growing.criteria import Criterion, family_under, impurities
+from purecart.growing.grow import Method
+from purecart.growing.limits import Limits
+from purecart.prediction.assignment import stump_statistics
 from purecart.stage import require_one_of, staged
-from purecart.tree.tests import Test
+from purecart.tree.tests import Subset, Test
 from purecart.tree.tree import Printable
-from purecart.workers import Workers
+
+SEARCHES = CATEGORIES | {"multiway": MULTIWAY}
 
 
 @frozen
@@ -43,7 +44,7 @@ def split_scores(
     data: Dataset,
     /,
     *,
-    criterion: CriterionOption = None,
+    criterion: Criterion = None,
     categories: Literal["subset", "one_vs_rest", "multiway"] = "subset",
 ) -> SplitScores:
     """Each column's best test (or, one against the rest, each level's), best first.
@@ -52,48 +53,48 @@ def split_scores(
     >>> best.test.feature, round(best.gain, 3), round(best.gain_ratio, 3)
     ('有房子', 0.42, 0.433)
     """
-    require_one_of("categories", categories, "subset", "one_vs_rest", "multiway")
-    objective, tally = measure(data, criterion)
-    method = Method(
-        objective, SearchRules(tally, categories, every_column=True), lambda _, found: found.gain
+    require_one_of("categories", categories, *SEARCHES)
+    family, rules = (
+        family_under(data, criterion),
+        Rules(SEARCHES[categories], splits_pure_nodes=True),
     )
-    visits = Visits.at_root(data)
-    summary = summarise(data.targets, len(data.schema.classes), visits, 1)
-    root, _ = gather(visits, np.array([len(visits.rows)]), summary, np.array([True]))
-    searcher = Searcher(data, Workers(1))
-    findings, whole = searcher.search(root, method.rules), tally(root)
-    before = float(findings.impurity[0] * findings.unit[0] / summary.weight[0])
+    grow_stump = Method(family, rules, Limits(max_depth=1), 1, criterion)
 
-    def scored(board: Switchboard) -> SplitScore:
-        _, (arity,), _, answers, _ = split_level(searcher, root, findings, board, method)
-        (test,) = board_tests(board, searcher, multiway=categories == "multiway")
-        parts, at_root = whole.table(answers[None].astype(np.intp), arity), np.zeros(1, np.intp)
-        total = Sums(*(sums.sum(axis=-1, keepdims=True) for sums in parts))
-        removed = whole.impurity(total, at_root).sum() - whole.impurity(parts, at_root).sum()
-        is_nothing = abs(removed) <= whole.tolerance[0]
-        gain = 0.0 if is_nothing else float(removed * whole.unit[0] / summary.weight[0])
-        information = float(split_information(parts.weight) / whole.node_weight[0])
-        return SplitScore(test, max(before - gain, 0.0), gain, gain / information)
+    def scored(test: Test, column: Dataset) -> tuple[float, SplitScore]:
+        """After a rank, under which gains that differ only by rounding keep their order."""
+        table = stump_statistics(test, column)
+        if family.objective.criterion in family.criteria:
+            costs = family.costs(table, family.objective.criterion)
+        else:
+            columns = table.dense(len(family.classes) or 2).T
+            with np.errstate(divide="ignore", invalid="ignore"):
+                costs = impurities(criterion, family, table.weight, columns) * table.weight
+        before, after = float(costs[0] / table.weight[0]), float(costs[1:].sum() / table.weight[0])
+        gain = before - after if abs(before - after) > TIE * abs(before) else 0.0
+        score = SplitScore(test, max(before - gain, 0.0), gain, gain / entropy(table.weight[1:]))
+        return round(gain / (before or 1.0), 10), score
 
-    scores = []
-    for column in (findings.gain[:, 0] > -np.inf).nonzero()[0]:
-        board = board_of(searcher, findings, np.array([column]))
-        has_many = categories == "one_vs_rest" and board.listed.shape[1] > 2
-        for pair in _each_level_alone(board) if has_many else ():
-            scores.append(max(map(scored, pair), key=_rank(before)))
-        if not (has_many and board.listed[2].any()):  # the best may set missing values apart
-            scores.append(scored(board))
-    return SplitScores(sorted(scores, key=_rank(before), reverse=True))
+    def scores(column: Dataset) -> Iterator[tuple[float, SplitScore]]:
+        ((best, *_),) = grow_stump(column).labels([0])
+        has_many = categories == "one_vs_rest" and column.schema.features[0].kind == "category"
+        has_many = has_many and best is not None and len(best.left + best.right) > 2
+        for tests in _each_level_alone(best, column) if has_many else ():
+            yield max((scored(test, column) for test in tests), key=first)
+        if best and not (has_many and best.right):  # the best may set missing values apart
+            yield scored(best, column)
 
-
-def _each_level_alone(board: Switchboard) -> Iterator[list[Switchboard]]:
-    """For each level, the test with missing values on its side and on the other."""
-    tests, codes, _ = board.listed
-    for code in codes:
-        listed = np.array([tests, codes, codes != code])
-        yield [evolve(board, listed=listed, missing=np.array([side])) for side in (0, 1)]
+    ranked = sorted(
+        concat(map(scores, map(data.select, data.schema.names))), key=first, reverse=True
+    )
+    return SplitScores(map(second, ranked))
 
 
-def _rank(before: float) -> Any:
-    """A sort key under which gains that differ only by rounding keep their order."""
-    return lambda score: round(score.gain / (before or 1.0), 10)
+def _each_level_alone(best: Subset, column: Dataset) -> Iterator[list[Subset]]:
+    """For each level, the test with missing values on either side or, if none are, the heavier."""
+    (feature,), (codes,), weights = column.schema.features, column.matrix, column.weights
+    levels = sorted(best.left + best.right, key=feature.codes.__getitem__)
+    for level in levels:
+        is_light = 2 * weights[codes == feature.codes[level]].sum() < weights.sum() * (1 - TIE)
+        sides = (0, 1) if weights[np.isnan(codes)].any() else (int(is_light),)
+        others = [other for other in levels if other != level]
+        yield [Subset(feature.name, [level], others, side) for side in sides]

@@ -62,7 +62,9 @@ def check_alpha_pruner(
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 
     if trees is None and cost in ("gini", "entropy", "squared_error"):
-        trees = strategies.trees(task="regression" if cost == "squared_error" else "classification")
+        trees = strategies.trees(
+            task="regression" if cost == "squared_error" else "classification", forecasts=True
+        )
     _for_all(check, trees, max_examples, random_seed)
 
 
@@ -98,7 +100,7 @@ def _for_all(
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate, Phase.shrink],
     )
-    @given(strategies.trees() if trees is None else trees)
+    @given(strategies.trees(forecasts=True) if trees is None else trees)
     def search(tree: Tree) -> None:
         failing.append(tree)
         check(tree)
@@ -109,7 +111,7 @@ def _for_all(
     except Exception:
         if not failing:
             raise
-        tree = _smallest(min(reversed(failing), key=lambda each: len(each.layout)), check)
+        tree = _smallest(min(reversed(failing), key=lambda each: len(each.flat)), check)
     else:
         return
     try:
@@ -125,11 +127,11 @@ def _for_all(
 def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
     """Hypothesis shrinks its draws; this goes on to try each subtree, collapse and lost child."""
     while True:
-        layout = tree.layout
-        branches = layout.arity.nonzero()[0].tolist()
-        roots = [*layout.nodes[1:], *(layout.collapse([index]) for index in branches)]
+        flat = tree.flat
+        branches = flat.arity.nonzero()[0].tolist()
+        roots = [*flat.nodes[1:], *(flat.collapse([index]) for index in branches)]
         candidates = [*map(tree.with_root, roots), *_narrower(tree)]
-        for candidate in sorted(candidates, key=lambda each: len(each.layout)):
+        for candidate in sorted(candidates, key=lambda each: len(each.flat)):
             try:
                 if candidate.root.stats.weight:
                     check(candidate)

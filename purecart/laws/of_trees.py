@@ -1,23 +1,24 @@
 """What must hold of any tree."""
 
 from math import fsum, isclose, isfinite
+from numbers import Real
 from typing import Any
 
-from purecart.laws.oracle import expected_loss, is_same_mean, nodes_of, require
+from purecart.families import ClassStats, MeanStats
+from purecart.laws.oracle import is_same_mean, nodes_of, require
 from purecart.tree.nodes import Branch, Leaf
-from purecart.tree.stats import ClassStats, MeanStats
 from purecart.tree.tests import arity, check_test
 from purecart.tree.tree import Tree
 
 
 def well_formed(tree: Tree, /) -> None:
-    """Tests fit the schema, children's statistics pool to their parent's, and values follow.
+    """Tests and forecasts fit the schema, and children's statistics pool to their parent's.
 
     >>> laws.well_formed(tree)
     """
     require(isinstance(tree, Tree), "well_formed", f"expected a Tree, not {type(tree).__name__}")
     for node in nodes_of(tree.root):
-        problem = _own_fault(tree, node) or (isinstance(node, Branch) and _family_fault(tree, node))
+        problem = _own_fault(tree, node) or (isinstance(node, Branch) and _branch_fault(tree, node))
         require(not problem, "well_formed", f"{problem}, at {node!r:.300}" if problem else "")
 
 
@@ -29,29 +30,29 @@ def _own_fault(tree: Tree, node: Any) -> str | None:
     if not all(isfinite(amount) and amount >= 0 for amount in amounts):
         return "a statistic is negative or not finite"
     if isinstance(stats, MeanStats):
-        is_mean = is_same_mean(node.value, stats.mean, stats)
-        return None if is_mean and isfinite(stats.mean) else "the value is not the mean"
+        if not (isinstance(node.value, Real) and isfinite(node.value) and isfinite(stats.mean)):
+            return "the value or the mean is not a finite number"
+        return None if node.proba is None else "a regression tree has no class probabilities"
     if len(stats.counts) != len(classes) or not isclose(fsum(stats.counts), stats.weight):
         return "the counts do not match the classes and the weight"
     if node.value not in classes:
         return "the value is not a class"
-    losses = {label: float(expected_loss(tree, stats.counts, label)) for label in classes}
-    is_best = losses[node.value] <= min(losses.values()) + 1e-9 * max(losses.values())
-    return None if is_best else "the value is not the class with the least loss"
+    if (proba := node.proba) is None:
+        return None
+    fits = len(proba) == len(classes) and min(proba) >= 0 and isclose(fsum(proba), 1, rel_tol=1e-6)
+    return None if fits else "`proba` is not a probability for each class, adding up to 1"
 
 
-def _family_fault(tree: Tree, branch: Any) -> str | None:
+def _branch_fault(tree: Tree, branch: Any) -> str | None:
     try:
         check_test(branch.test, tree.schema)
     except ValueError as error:
         return str(error)
     below = branch.children
-    if not (isinstance(below, tuple) and all(isinstance(child, Leaf | Branch) for child in below)):
-        return "the children are not a tuple of nodes"
+    if not all(isinstance(child, Leaf | Branch) for child in below):
+        return "a child is not a node"
     if len(below) != arity(branch.test):
         return "the test and the number of children disagree"
-    if any(not child.stats.weight and child.value != branch.value for child in below):
-        return "a child that no row reached does not predict as its parent"
     own, parts = branch.stats, [child.stats for child in below]
     if any(type(part) is not type(own) for part in parts):
         return "the statistics are for the other task"

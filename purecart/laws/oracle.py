@@ -7,7 +7,8 @@ from math import fsum, isclose, log, log1p
 from typing import Any
 
 from purecart.pruning.costs import Cost
-from purecart.tree.nodes import Branch, Leaf, Node, children, refold
+from purecart.tree.nodes import Branch, Leaf, Node, as_leaf, children
+from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
 SURELY_EQUAL, SURELY_APART = Fraction(1, 10**13), Fraction(1, 10**10)
@@ -41,7 +42,11 @@ def is_same_mean(a: float, b: float, stats: Any) -> bool:
 
 def _says_the_same(a: Any, b: Any) -> bool:
     ours, theirs = a.stats, b.stats
-    if type(ours) is not type(theirs) or not isclose(ours.weight, theirs.weight):
+    if (
+        type(ours) is not type(theirs)
+        or not isclose(ours.weight, theirs.weight)
+        or a.proba != b.proba
+    ):
         return False
     if hasattr(theirs, "counts"):
         return (
@@ -61,7 +66,7 @@ def why_not_a_pruning(small: Tree, large: Tree) -> str | None:
         if a is b:
             continue
         if not _says_the_same(a, b):
-            return f"a node with {b.value!r} and {b.stats} now has {a.value!r} and {a.stats}"
+            return f"a node that was {as_leaf(b)} is now {as_leaf(a)}"
         if isinstance(a, Branch):
             if not isinstance(b, Branch) or (a.test, len(a.children)) != (b.test, len(b.children)):
                 return f"the original has no branch with {a.test} there"
@@ -101,7 +106,7 @@ def leaf_cost(tree: Tree, node: Any, cost: Cost | None) -> Fraction:
     if not tree.schema.classes:
         return Fraction(node.stats.sse)
     if cost == "error":
-        return expected_loss(tree, node.stats.counts, node.value)
+        return min(expected_loss(tree, node.stats.counts, label) for label in tree.schema.classes)
     counts = prior_counts(tree, node.stats.counts)
     if objective.loss and objective.class_totals:
         stakes = [sum(map(Fraction, row)) for row in objective.loss]

@@ -7,7 +7,7 @@ from purecart.data.columns import as_number, family, is_missing
 from purecart.data.tables import can_stand_for, require_columns, wrong_kind
 from purecart.tree.nodes import Branch
 from purecart.tree.schema import Feature, Schema
-from purecart.tree.tests import Test, Threshold, deciders
+from purecart.tree.tests import Test, Threshold, with_surrogates
 from purecart.tree.tree import Tree
 
 
@@ -19,8 +19,8 @@ def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
     """
     if not hasattr(row, "keys") or hasattr(row, "columns"):
         raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
-    if not all(map(row.__contains__, tree.layout.features)):
-        require_columns(row.keys(), tree.layout.features)
+    if not all(map(row.__contains__, tree.flat.features)):
+        require_columns(row.keys(), tree.flat.features)
     node = tree.root
     while type(node) is Branch:
         test = node.test
@@ -34,7 +34,7 @@ def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
 
 
 def child_for(test: Test, row: Mapping[str, Any], schema: Schema) -> int:
-    for decider, reverse in deciders(test):
+    for decider, reverse in with_surrogates(test):
         value = read_value(schema[decider.feature], row[decider.feature])
         if value is None:
             continue

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import ROUNDING, Array
 from purecart.data.dataset import Dataset
 from purecart.prediction.losses import node_losses
-from purecart.pruning.costs import ROUNDING, Cost, node_costs, require_alpha
+from purecart.pruning.costs import Cost, node_costs, require_alpha
 from purecart.stage import staged
 from purecart.tree.tree import Tree
 
@@ -14,16 +14,16 @@ def collapse_where_cheaper(
     tree: Tree, costs: Array, slack: Array, *, only_above_leaves: bool = False
 ) -> Tree:
     """Collapse each branch that costs, less its slack, no more than its pruned subtree does."""
-    best, bar = costs.tolist(), (costs - slack).tolist()
-    is_leaf, collapsed = (tree.layout.arity == 0).tolist(), []
-    for branch, start, end in tree.layout.bottom_up():
-        below = sum(best[start:end])
-        if bar[branch] <= below and (not only_above_leaves or all(is_leaf[start:end])):
-            is_leaf[branch] = True
-            collapsed.append(branch)
-        else:
-            best[branch] = below
-    return tree.with_root(tree.layout.collapse(collapsed))
+    as_leaves, bar = [(cost, True) for cost in costs.tolist()], (costs - slack).tolist()
+
+    def cheapest(branch: int, below: list[tuple[float, bool]]) -> tuple[float, bool]:
+        """The pruned subtree's cost, and whether it is a leaf."""
+        subtree_costs, are_leaves = zip(*below, strict=True)
+        may_collapse, kept = all(are_leaves) or not only_above_leaves, sum(subtree_costs)
+        return as_leaves[branch] if may_collapse and bar[branch] <= kept else (kept, False)
+
+    is_leaf = np.array([is_leaf for _, is_leaf in tree.flat.fold(as_leaves, cheapest)])
+    return tree.collapsed((is_leaf & (tree.flat.arity > 0)).nonzero()[0].tolist())
 
 
 @staged

@@ -5,8 +5,8 @@ from numbers import Integral
 
 import numpy as np
 
-from purecart.arrays import Array
-from purecart.pruning.costs import ROUNDING, Cost, node_costs
+from purecart.arrays import ROUNDING, Array
+from purecart.pruning.costs import Cost, node_costs
 from purecart.stage import staged
 from purecart.tree.tree import Tree
 
@@ -20,28 +20,29 @@ def prune_to(tree: Tree, /, *, leaves: int, cost: Cost | None = None) -> Tree:
     """
     if not (isinstance(leaves, Integral) and int(leaves) >= 1):
         raise ValueError(f"leaves must be a whole number, at least 1; got {leaves!r}")
-    costs, layout = node_costs(tree, cost), tree.layout
-    # least[node][k] is the lowest cost with k + 1 leaves. Each level down uses up one or more.
-    least, room = list(costs[:, None]), (min(leaves, tree.n_leaves) - layout.depth).tolist()
+    costs, flat = node_costs(tree, cost), tree.flat
+    # A node's costs are its lowest with 1, 2, … leaves. Each level down uses up one or more.
+    room = (min(leaves, tree.n_leaves) - flat.depth).tolist()
 
-    def forests(branch: int) -> list[Array]:
-        """The same for the branch's first child, its first two together, and so on."""
-        first, arity = layout.first[branch], layout.arity[branch]
-        most = room[branch] - arity + 1
-        return list(accumulate(least[first : first + arity], lambda a, b: _together(a, b, most)))
+    def forests(branch: int, below: list[Array]) -> list[Array]:
+        """The costs of the branch's first child, its first two together, and so on."""
+        most = room[branch] - len(below) + 1
+        return list(accumulate(below, lambda a, b: _together(a, b, most)))
 
-    for branch, start, end in layout.bottom_up():
-        if end - start <= room[branch]:
-            least[branch] = np.concatenate(
-                [least[branch], [np.inf] * (end - start - 2), forests(branch)[-1]]
-            )
+    def cheapest(branch: int, below: list[Array]) -> Array:
+        alone: Array = costs[branch : branch + 1]
+        if len(below) > room[branch]:
+            return alone
+        return np.concatenate([alone, [np.inf] * (len(below) - 2), forests(branch, below)[-1]])
 
+    least = flat.fold(costs[:, None], cheapest)
     collapsed, waiting = [], [(0, _first_least(least[0]))]
     for node, extra in waiting:
         if not extra:
             collapsed.append(node)
             continue
-        first, parts = int(layout.first[node]), forests(node)
+        first = int(flat.first[node])
+        parts = forests(node, least[first : first + flat.arity[node]])
         left = extra - len(parts) + 1
         for position in range(len(parts) - 1, 0, -1):
             earlier, own = parts[position - 1], least[first + position]
@@ -50,7 +51,7 @@ def prune_to(tree: Tree, /, *, leaves: int, cost: Cost | None = None) -> Tree:
             waiting.append((first + position, share))
             left -= share
         waiting.append((first, left))
-    return tree.with_root(layout.collapse(node for node in collapsed if layout.arity[node]))
+    return tree.collapsed([node for node in collapsed if flat.arity[node]])
 
 
 def _together(a: Array, b: Array, most: int) -> Array:

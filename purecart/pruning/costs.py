@@ -6,20 +6,13 @@ from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from toolz import concat
 
-from purecart.arrays import Array
-from purecart.prediction.predict import node_outcomes
+from purecart.arrays import Array, read_only
 from purecart.stage import staged
-from purecart.tree.criteria import CRITERIA
 from purecart.tree.nodes import Node
 from purecart.tree.tree import Tree
-from purecart.workers import BLOCK
 
 Cost: TypeAlias = Literal["gini", "entropy", "squared_error", "error"] | Callable[[Node], float]
-
-ROUNDING = 1e-12
-"""Costs that differ by less than this share of their size are equal."""
 
 UNITS = ("alpha", "ccp_alpha", "cp")
 
@@ -28,7 +21,7 @@ def resolve_cost(tree: Tree, cost: Cost | None) -> Cost:
     """The cost that was asked for, or else the tree's own."""
     if callable(cost):
         return cost
-    known = [*CRITERIA, "error"] if tree.schema.classes else ["squared_error", "error"]
+    known = [*tree.family.criteria, "error"]
     name: Any = cost or ("error" if tree.objective.loss else tree.objective.criterion)
     if name not in known:
         problem = f"got {cost!r}" if cost else f"this tree was grown on a {name} criterion"
@@ -39,30 +32,15 @@ def resolve_cost(tree: Tree, cost: Cost | None) -> Cost:
 
 def node_costs(tree: Tree, cost: Cost | None) -> Array:
     """Each node's whole cost as a leaf, by node number."""
-    cost, layout = resolve_cost(tree, cost), tree.layout
+    cost, flat = resolve_cost(tree, cost), tree.flat
     if not callable(cost):
-        return layout.cached((node_costs, cost), lambda: _named_costs(tree, str(cost)))
-    costs = np.array(list(map(cost, layout.nodes)), dtype=float)
+        return flat.cached(
+            (node_costs, cost), lambda: read_only(flat.family.costs(flat.statistics, str(cost)))
+        )
+    costs = np.array(list(map(cost, flat.nodes)), dtype=float)
     for index in (~np.isfinite(costs)).nonzero()[0][:1]:
-        raise ValueError(f"cost= gave {costs[index]} for the node at {layout.address(int(index))}")
+        raise ValueError(f"cost= gave {costs[index]} for the node at {flat.address(int(index))}")
     return costs
-
-
-def _named_costs(tree: Tree, name: str) -> Array:
-    stats: list[Any] = [node.stats for node in tree.layout.nodes]
-    objective, n_classes = tree.objective, len(tree.schema.classes)
-    if not n_classes:
-        return np.array([each.sse for each in stats], dtype=float)
-    costs, step = [], max(BLOCK // n_classes, 1)
-    for span in (slice(start, start + step) for start in range(0, len(stats), step)):
-        flat = concat([each.counts for each in stats[span]])
-        counts = np.fromiter(flat, float).reshape(-1, n_classes)
-        if name == "error":
-            losses = objective.losses(np.arange(n_classes), node_outcomes(tree)[span, None])
-            costs.append((counts * objective.prior_factors() * losses).sum(axis=1))
-        else:
-            costs.append(CRITERIA[name].total((counts * objective.impurity_factors()).T.copy()))
-    return np.concatenate(costs)
 
 
 def require_alpha(alpha: float, unit: str = "alpha") -> None:
@@ -87,4 +65,4 @@ def cost_complexity(tree: Tree, /, *, alpha: float, cost: Cost | None = None) ->
     6.0
     """
     require_alpha(alpha)
-    return fsum(node_costs(tree, cost)[tree.layout.arity == 0]) + alpha * tree.n_leaves
+    return fsum(node_costs(tree, cost)[tree.flat.arity == 0]) + alpha * tree.n_leaves

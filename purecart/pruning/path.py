@@ -37,7 +37,7 @@ class Step:
     def cut(self) -> tuple[Address, ...]:
         """The addresses of the topmost branches that this step collapses."""
         schedule = self._path.schedule
-        return tuple(sorted(map(schedule.layout.address, schedule.cut_at(self.index))))
+        return tuple(sorted(map(schedule.flat.address, schedule.cut_at(self.index))))
 
     @property
     def tree(self) -> Tree:
@@ -56,9 +56,9 @@ class Path(Printable, Sequence[Step]):
         return schedule_of(self.source, self.cost)
 
     @cached_property
-    def _sizes_and_costs(self) -> tuple[Array, Array]:
+    def _sizes_and_costs(self) -> Array:
         schedule = self.schedule
-        return schedule.totals(np.ones(len(schedule.layout))), schedule.totals(schedule.costs)
+        return schedule.totals(np.array([np.ones(len(schedule.flat)), schedule.costs]))
 
     def __len__(self) -> int:
         return len(self.schedule.alphas)
@@ -103,7 +103,7 @@ def pruning_path(tree: Tree, /, *, cost: Cost | None = None) -> Path:
     [(0.0, 3, ()), (3.6, 1, ((),))]
     """
     path = Path(tree, resolve_cost(tree, cost))
-    path[0]  # does the work now, so that a bad cost fails here
+    len(path)  # does the work now, so that a bad cost fails here
     return path
 
 
@@ -129,4 +129,4 @@ def prune(
 
 
 def _tree_at(tree: Tree, schedule: Schedule, step: int) -> Tree:
-    return tree.with_root(tree.layout.collapse(schedule.leaves_at(step)))
+    return tree.collapsed(schedule.leaves_at(step))

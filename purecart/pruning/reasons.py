@@ -1,16 +1,16 @@
 """The terms behind each pruning decision."""
 
 from math import fsum
-from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from purecart.pruning.costs import ROUNDING, Cost, node_costs
+from purecart.engine.links import link_strength
+from purecart.pruning.costs import Cost, node_costs
 from purecart.pruning.schedule import Schedule, schedule_of
 from purecart.stage import staged
-from purecart.tree.bulk import collector_paused
-from purecart.tree.nodes import Address, Branch, preorder
+from purecart.tree.nodes import Address, Branch
+from purecart.tree.traversal import preorder
 from purecart.tree.tree import Printable, Tree
 
 
@@ -32,7 +32,7 @@ class Link:
 
     @property
     def address(self) -> Address:
-        return self._tree.layout.address(self._index)
+        return self._tree.flat.address(self._index)
 
     def __repr__(self) -> str:
         names = "address", "g", "leaf_cost", "subtree_cost", "n_leaves", "is_weakest"
@@ -46,22 +46,17 @@ class Links(Printable, tuple[Link, ...]):
 
 
 @staged
-@collector_paused()
 def links(tree: Tree, /, *, cost: Cost | None = None) -> Links:
     """Every branch's g(t) with its terms, weakest first: one round of weakest-link pruning.
 
     >>> [(link.address, round(link.g, 9)) for link in pc.links(tree)]
     [((), 3.6), ((0,), 4.0)]
     """
-    costs, layout = node_costs(tree, cost), tree.layout
-    branches = layout.arity.nonzero()[0]
-    own, below = costs[branches], layout.sum_leaves(costs)[branches]
-    leaves = layout.n_leaves[branches]
-    g, slack = (
-        (own - below) / (leaves - 1),
-        ROUNDING * np.maximum(abs(own), abs(below)) / (leaves - 1),
-    )
-    g[abs(g) <= slack] = 0.0
+    costs, flat = node_costs(tree, cost), tree.flat
+    branches = flat.arity.nonzero()[0]
+    own, below = costs[branches], flat.sum_leaves(costs)[branches]
+    leaves = flat.n_leaves[branches]
+    g, slack = link_strength(own - below, leaves - 1, own, below)
     slack[g == 0] = 0.0
     is_weakest = g - slack <= (g + slack).min(initial=np.inf)
     order = g.argsort(kind="stable")
@@ -99,25 +94,25 @@ def explain_pruning(tree: Tree, /, *, at: Address, cost: Cost | None = None) -> 
     schedule = schedule_of(tree, cost)
     if not isinstance(tree[at], Branch):
         raise ValueError(f"the node at {at} is a leaf, and only a branch can be pruned")
-    return explain(schedule, tree.layout.index(at))
+    return explain(schedule, tree.flat.index(at))
 
 
 def explain(schedule: Schedule, branch: int) -> Explanation:
-    layout = schedule.layout
-    node: Any = layout.nodes[branch]
+    flat = schedule.flat
+    ((test, *_),) = flat.labels([branch])
     step = int(schedule.step[branch])
 
     def still_below(node: int) -> range:
-        return layout.children(node) if schedule.step[node] == step else range(0)
+        return flat.children(node) if schedule.step[node] == step else range(0)
 
     leaves = [node for node in preorder(branch, still_below) if not still_below(node)]
     own, below = float(schedule.costs[branch]), fsum(schedule.costs[leaves])
-    g = 0.0 if abs(own - below) <= ROUNDING * abs(own) else (own - below) / (len(leaves) - 1)
+    g = float(link_strength(own - below, len(leaves) - 1, own, below)[0])
     top = branch
     while schedule.gone[top] == step:
-        top = int(layout.parent[top])
-    ancestor = None if top == branch else layout.address(top)
+        top = int(flat.parent[top])
+    ancestor = None if top == branch else flat.address(top)
     alpha = float(schedule.alphas[step])
     return Explanation(
-        layout.address(branch), node.test.feature, alpha, step, g, own, below, len(leaves), ancestor
+        flat.address(branch), test.feature, alpha, step, g, own, below, len(leaves), ancestor
     )

@@ -8,17 +8,23 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
+from attrs import frozen
 
 from purecart.arrays import Array
+from purecart.composition import pipe
 from purecart.data.columns import read_column
 from purecart.data.dataset import Dataset, require_rows
 from purecart.data.splitting import assign_folds
+from purecart.engine.threads import MANY_CELLS, map_jobs, thread_count
+from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
+from purecart.growing.grow import presorted
+from purecart.growing.id3 import id3
 from purecart.prediction.losses import loss_unit
 from purecart.pruning.costs import Cost
-from purecart.pruning.path import pruning_path
-from purecart.selection.selection import ChoiceRule, Selection, select, step_losses
-from purecart.stage import require_one_of, staged
+from purecart.pruning.path import Path, pruning_path
+from purecart.selection.selection import ChoiceRule, Selection, select, step_losses, validate
+from purecart.stage import Stage, require_one_of, staged
 from purecart.tree.tree import Tree
 
 Grower: TypeAlias = Callable[[Dataset], Tree]
@@ -51,23 +57,14 @@ def cross_validate(
     require_rows(data)
     if not callable(grow):
         raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
-    labels = _fold_labels(data, folds, seed)
-    path = pruning_path(grow(data), cost=cost)
-    # Each step stands for the geometric middle of its interval; the root's has no upper end.
-    roots = np.sqrt(path.schedule.alphas)
-    alphas = np.append(roots[:-1] * roots[1:], np.inf)
+    labels, data = _fold_labels(data, folds, seed), presorted(data, _threads_of(grow))
+    path = pipe(data, grow, partial(pruning_path, cost=cost))
+    plan = _Plan(data, labels, grow, path.cost, _typical_alphas(path), loss_unit(path.source, data))
     names = np.unique(labels[data.weights > 0]).tolist()
-    unit = loss_unit(path.source, data)
-    score_folds = partial(_score_folds, data, labels, grow, path.cost, alphas, unit)
     if len(names) < 2:  # a single row: nothing to hold out, and nothing to choose
-        losses: Iterable[Array] = [step_losses(path, data, unit)]
-    elif executor is None:
-        losses = score_folds(names)
-    else:
-        shares = np.array_split(names, min(_workers_of(executor), len(names)))
-        futures = [executor.submit(score_folds, share.tolist()) for share in shares]
-        losses = (fold for future in futures for fold in future.result())
-    return select(path, sum(losses, np.zeros(1)), unit, float(data.weights.sum()), rule)
+        return validate(path.source, on=data, rule=rule, cost=cost)
+    losses = sum(_shared_out(plan.score_folds, executor, names), np.zeros(1))
+    return select(path, losses, plan.unit, float(data.weights.sum()), rule)
 
 
 @staged
@@ -92,24 +89,65 @@ def fit(
     ).tree
 
 
-def _score_folds(
-    data: Dataset,
-    labels: Array,
-    grow: Grower,
-    cost: Cost,
-    alphas: Array,
-    unit: float,
-    folds: list[int],
-) -> list[Array]:
-    def score_fold(fold: int) -> Array:
-        train = data.take(labels != fold).as_fold_of(data)
-        path = pruning_path(grow(train), cost=cost)
-        share = train.weights.sum() / data.weights.sum()
-        return step_losses(path, data.take(labels == fold), unit)[
-            :, path.schedule.steps_at(alphas * share)
-        ]
+@frozen
+class _Plan:
+    """All that it takes to score a fold, here or in another process."""
 
-    return list(map(score_fold, folds))
+    data: Dataset
+    labels: Array
+    grow: Grower
+    cost: Cost
+    alphas: Array
+    unit: float
+
+    def score_folds(self, folds: list[int]) -> list[Array]:
+        data = presorted(self.data, _threads_of(self.grow))
+        grow, threads = _threads_for_folds(self.grow, data.matrix.size)
+        return map_jobs(
+            partial(self._score_fold, data, grow),
+            folds,
+            threads,
+            len(folds) * data.matrix.size * (threads > 1),
+        )
+
+    def _score_fold(self, data: Dataset, grow: Grower, fold: int) -> Array:
+        """The held-out losses of the fold's tree, pruned at each of the alphas."""
+        train = data.fold(~(is_held := self.labels == fold))
+        path = pipe(train, grow, partial(pruning_path, cost=self.cost))
+        steps = path.schedule.steps_at(self.alphas * (train.weights.sum() / data.weights.sum()))
+        return step_losses(path, data.take(is_held), self.unit)[:, steps]
+
+
+def _typical_alphas(path: Path) -> Array:
+    """Each step stands for the geometric middle of its interval; the root's has no upper end."""
+    roots = np.sqrt(path.schedule.alphas)
+    return np.append(roots[:-1] * roots[1:], np.inf)
+
+
+def _shared_out(
+    score: Callable[[list[int]], list[Array]], executor: Executor | None, folds: list[int]
+) -> Iterable[Array]:
+    if executor is None:
+        return score(folds)
+    shares = np.array_split(folds, min(_workers_of(executor), len(folds)))
+    futures = [executor.submit(score, share.tolist()) for share in shares]
+    return (fold for future in futures for fold in future.result())
+
+
+def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
+    """On all but large tables, threads do better on a fold each than on one tree together.
+
+    A caller's own function is never run from several threads.
+    """
+    if not (isinstance(grow, Stage) and grow.function in (cart, id3, c45)):
+        return grow, 1
+    if cells >= MANY_CELLS or callable(grow.options.get("criterion")):
+        return grow, 1
+    return partial(grow.function, **{**grow.options, "threads": 1}), thread_count(_threads_of(grow))
+
+
+def _threads_of(grow: Grower) -> int | None:
+    return grow.options.get("threads") if isinstance(grow, Stage) else None
 
 
 def _fold_labels(data: Dataset, folds: Folds, seed: int) -> Array:

@@ -3,14 +3,15 @@
 from typing import Literal, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
-from purecart.arrays import Array
+from purecart.arrays import ROUNDING, Array
 from purecart.data.dataset import Dataset
 from purecart.prediction.losses import loss_unit, node_losses
-from purecart.pruning.costs import ROUNDING, Cost
+from purecart.pruning.costs import Cost
 from purecart.pruning.path import Path, Step, pruning_path
 from purecart.stage import require_one_of, staged
+from purecart.tree.schema import as_tuple
 from purecart.tree.tree import Printable, Tree
 
 ChoiceRule: TypeAlias = Literal["min", "1se"]
@@ -24,8 +25,8 @@ class Selection(Printable):
     """
 
     path: Path
-    errors: tuple[float, ...]
-    std_errors: tuple[float, ...]
+    errors: tuple[float, ...] = field(converter=as_tuple)
+    std_errors: tuple[float, ...] = field(converter=as_tuple)
     rule: ChoiceRule = "min"
 
     @property
@@ -61,15 +62,13 @@ def validate(
 
 def step_losses(path: Path, data: Dataset, unit: float) -> Array:
     """Two rows: each step's weighted sum of losses, and of squared losses."""
-    return np.array([path.schedule.totals(sums) for sums in node_losses(path.source, data, unit)])
+    return path.schedule.totals(node_losses(path.source, data, unit))
 
 
 def select(path: Path, losses: Array, unit: float, weight: float, rule: ChoiceRule) -> Selection:
     errors, squares = np.maximum(losses, 0) / weight
     std_errors = np.sqrt(np.maximum(squares - errors**2, 0) / weight)
-    return Selection(
-        path, tuple((errors * unit).tolist()), tuple((std_errors * unit).tolist()), rule
-    )
+    return Selection(path, (errors * unit).tolist(), (std_errors * unit).tolist(), rule)
 
 
 def _last_within(errors: Array, ceiling: float) -> int:

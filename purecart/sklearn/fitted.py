@@ -10,7 +10,7 @@ from sklearn.utils.validation import (
 
 import purecart as pc
 from purecart.arrays import Array
-from purecart.tree.nodes import refold
+from purecart.tree.traversal import refold
 
 
 def from_sklearn(

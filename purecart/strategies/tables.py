@@ -13,7 +13,7 @@ from purecart.data.dataset import Dataset
 from purecart.data.tables import holds
 from purecart.tree.nodes import Branch
 from purecart.tree.schema import Feature, Kind, Schema, Task, moment_at
-from purecart.tree.tests import Threshold, deciders
+from purecart.tree.tests import Threshold, with_surrogates
 from purecart.tree.tree import Tree
 
 KINDS: tuple[Kind, ...] = ("number", "category", "ordered", "date")
@@ -52,8 +52,8 @@ def rows(
     """Rows for a schema; given a tree, also values on and just past its thresholds."""
     schema = source.schema if isinstance(source, Tree) else source
     cuts: dict[str, list[float]] = {}
-    for node in source.layout.nodes if isinstance(source, Tree) else ():
-        for test, _ in deciders(node.test) if isinstance(node, Branch) else ():
+    for node in source.flat.nodes if isinstance(source, Tree) else ():
+        for test, _ in with_surrogates(node.test) if isinstance(node, Branch) else ():
             if isinstance(test, Threshold):
                 step = 1 if isinstance(test.threshold, datetime) else 0
                 cuts.setdefault(test.feature, []).extend(

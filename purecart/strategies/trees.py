@@ -1,20 +1,21 @@
 """Trees drawn directly, with consistent statistics, and things to ask about them."""
 
 from collections.abc import Collection
+from functools import partial
 from math import inf
 from typing import Any
 
 from attrs import evolve
 from hypothesis import strategies as st
 
-from purecart.editing.primitives import unreached
+from purecart.editing.primitives import rewrite, unreached
+from purecart.families import ClassStats, MeanStats, Stats, pool
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
 from purecart.strategies.tables import AMOUNTS, KINDS, WEIGHTS, known_values, schemas
 from purecart.tree.nodes import Address, Branch, Leaf, Node
 from purecart.tree.objective import Objective
 from purecart.tree.schema import Feature, Kind, Schema, Task
-from purecart.tree.stats import ClassStats, MeanStats, Stats, pool
 from purecart.tree.tests import Multiway, Subset, Surrogate, Test, Threshold, arity
 from purecart.tree.tree import Tree
 
@@ -37,10 +38,12 @@ def trees(
     empty_leaves: bool = True,
     surrogates: bool = True,
     priors_and_loss: bool = True,
+    forecasts: bool = False,
 ) -> Tree:
     """Well-formed trees that often have tied links, splits that gain nothing, and the like.
 
-    Each switch allows a feature in some of the trees; turn it off to keep it out of all.
+    Each switch allows a feature in some of the trees; turn it off to keep it out of all. With
+    `forecasts`, some have values and probabilities that do not follow from their statistics.
     """
     schema = schema or draw(
         schemas(task=task, kinds=kinds, max_features=max_features, max_classes=max_classes)
@@ -84,28 +87,29 @@ def trees(
     if schema.classes and priors_and_loss and draw(RARELY):
         objective = _with_stakes(draw, objective, len(schema.classes))
     draft = Tree(root, schema, objective)
-    return draft.with_root(_decided(root, draft))
+    tree = draft.with_root(_decided(root, draft))
+    return rewrite(tree, fn=partial(_with_forecast, schema)) if forecasts and draw(RARELY) else tree
 
 
 def addresses(
     tree: Tree, /, *, leaves: bool = True, branches: bool = True
 ) -> st.SearchStrategy[Address]:
     """The addresses of the tree's nodes."""
-    layout = tree.layout
-    wanted = [index for index, count in enumerate(layout.arity) if (branches if count else leaves)]
-    return st.sampled_from(wanted).map(layout.address) if wanted else st.nothing()
+    flat = tree.flat
+    wanted = [index for index, count in enumerate(flat.arity) if (branches if count else leaves)]
+    return st.sampled_from(wanted).map(flat.address) if wanted else st.nothing()
 
 
 def prunings(tree: Tree, /) -> st.SearchStrategy[Tree]:
     """The tree with any of its branches collapsed."""
-    layout = tree.layout
-    branches = layout.arity.nonzero()[0].tolist()[::-1]
+    flat = tree.flat
+    branches = flat.arity.nonzero()[0].tolist()[::-1]
     chosen = (
         st.sets(st.sampled_from(branches), max_size=len(branches) // 2 + 1)
         if branches
         else st.just(set[int]())
     )
-    return chosen.map(lambda some: tree.with_root(layout.collapse(some)))
+    return chosen.map(lambda some: tree.collapsed(list(some)))
 
 
 def alphas(tree: Tree, /, *, cost: Cost | None = None) -> st.SearchStrategy[float]:
@@ -177,8 +181,17 @@ def _mirrored(node: Node) -> Node:
     return Branch(node.test, tuple(map(_mirrored, node.children)), None, stats)
 
 
+def _with_forecast(schema: Schema, node: Node) -> Node:
+    """The next class, with most of the probability, or a larger number."""
+    if not (classes := schema.classes):
+        return evolve(node, value=node.value + 1)
+    value = classes[(classes.index(node.value) + 1) % len(classes)]
+    proba = [(1 + len(classes) * (label == value)) / (2 * len(classes)) for label in classes]
+    return evolve(node, value=value, proba=proba)
+
+
 def _decided(node: Node, tree: Tree) -> Node:
-    value = tree.objective.value(node.stats, tree.schema)
+    value = tree.family.value(node.stats)
     if isinstance(node, Leaf):
         return Leaf(value, node.stats)
     below = (

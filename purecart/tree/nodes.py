@@ -1,37 +1,44 @@
 """Leaves and branches, which compare, hash, pickle and print at any depth."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from operator import is_
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
-from purecart.tree.bulk import collector_paused, draft_of
-from purecart.tree.stats import Stats
+from purecart.families import Stats
+from purecart.tree.schema import as_floats, as_tuple
 from purecart.tree.tests import Test
 
-S = TypeVar("S")
-R = TypeVar("R")
-
 Address: TypeAlias = tuple[int, ...]
+Proba: TypeAlias = tuple[float, ...] | None
 
 
-@frozen
+@frozen(repr=False)
 class Leaf:
-    """A node that predicts `value`."""
+    """A node that predicts `value`; `stats` are facts about the training rows that reached it.
+
+    `value` and `proba` are its forecast. Class probabilities follow from `stats` unless `proba`
+    gives them, in the order of `schema.classes`.
+    """
 
     value: Any
     stats: Stats
+    proba: Proba = field(default=None, converter=as_floats)
+
+    def __repr__(self) -> str:
+        return f"Leaf({_own_fields(self)})"
 
 
 @frozen(eq=False, repr=False)
 class Branch:
-    """A node whose `test` picks one of its `children`; `value` is what it would say as a leaf."""
+    """A node whose `test` picks one of its `children`; the rest is what it would be as a `Leaf`."""
 
     test: Test
-    children: tuple["Node", ...]
+    children: tuple["Node", ...] = field(converter=as_tuple)
     value: Any
     stats: Stats
+    proba: Proba = field(default=None, converter=as_floats)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Branch):
@@ -39,24 +46,24 @@ class Branch:
         pairs: list[tuple[Node, Node]] = [(self, other)]
         for a, b in pairs:
             if a is not b:
-                if _label(a) != _label(b):
+                if label_of(a) != label_of(b):
                     return False
                 pairs += zip(children(a), children(b), strict=True)
         return True
 
     def __hash__(self) -> int:
-        return hash(tuple(map(_label, breadth_first(self))))
+        return hash(tuple(map(label_of, breadth_first(self))))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return assemble, ([_label(node) for node in reversed(breadth_first(self))],)
+        return assemble, (list(map(label_of, breadth_first(self))),)
 
     def __repr__(self) -> str:
         return _abridged(self, 3)
 
 
 Node: TypeAlias = Leaf | Branch
-Label: TypeAlias = tuple[Test | None, int, Any, Stats]
-"""A node without its children: its test, how many they are, its value and its statistics."""
+Label: TypeAlias = tuple[Any, int, Any, Stats, Proba]
+"""A node without its children: its test or None, how many they are, and a leaf's fields."""
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -64,8 +71,20 @@ def children(node: Node) -> tuple[Node, ...]:
 
 
 def as_leaf(node: Node) -> Leaf:
-    """The node as a leaf, which needs no data."""
-    return Leaf(node.value, node.stats) if isinstance(node, Branch) else node
+    """The node as a leaf, with its own statistics and forecast."""
+    return Leaf(node.value, node.stats, node.proba) if isinstance(node, Branch) else node
+
+
+def label_of(node: Node) -> Label:
+    if isinstance(node, Branch):
+        return node.test, len(node.children), node.value, node.stats, node.proba
+    return None, 0, node.value, node.stats, node.proba
+
+
+def labelled(label: Label, below: Sequence[Node]) -> Node:
+    """The node with this label over these children; a leaf if there are none."""
+    test, _, value, stats, proba = label
+    return Branch(test, below, value, stats, proba) if below else Leaf(value, stats, proba)
 
 
 def breadth_first(root: Node) -> list[Node]:
@@ -76,69 +95,33 @@ def breadth_first(root: Node) -> list[Node]:
     return nodes
 
 
-_LEAF, _BRANCH = draft_of(Leaf), draft_of(Branch)
-
-
 def assemble(labels: Iterable[Label], reusing: Sequence[Node] = ()) -> Node:
-    """The tree whose nodes, breadth first from the last, have these labels.
+    """The tree whose nodes, breadth first, have these labels.
 
     Old nodes, in the same order, are kept wherever they match.
     """
-    nodes: list[Any] = []
-    claimed = 0
-    with collector_paused():
-        for test, count, value, stats in labels:
-            node = _BRANCH() if count else _LEAF()
-            node.value, node.stats = value, stats
-            if count:
-                node.test = test
-                node.children = (
-                    (nodes[claimed + 1], nodes[claimed])
-                    if count == 2
-                    else tuple(reversed(nodes[claimed : claimed + count]))
-                )
-                claimed += count
-            node.__class__ = Branch if count else Leaf
-            nodes.append(old if reusing and _matches(old := reusing[len(nodes)], node) else node)
-    root: Node = nodes[-1]
+    nodes: list[Any] = list(labels)
+    end = len(nodes)
+    for index in reversed(range(len(nodes))):
+        start = end - nodes[index][1]
+        node, end = labelled(nodes[index], nodes[start:end]), start
+        nodes[index] = reusing[index] if reusing and _matches(reusing[index], node) else node
+    root: Node = nodes[0]
     return root
 
 
 def _matches(old: Node, new: Node) -> bool:
-    is_alike = old.stats == new.stats and old.value == new.value
+    is_alike = (old.stats, old.value, old.proba) == (new.stats, new.value, new.proba)
     return is_alike and all(map(is_, children(old), children(new)))
 
 
-def preorder(seed: S, expand: Callable[[S], Sequence[S]]) -> Iterator[S]:
-    """The seed and all that it expands to, parents first, without recursion."""
-    waiting = [seed]
-    while waiting:
-        yield (seed := waiting.pop())
-        waiting += reversed(expand(seed))
-
-
-def refold(seed: S, expand: Callable[[S], Sequence[S]], combine: Callable[[S, list[R]], R]) -> R:
-    """Expand a seed from the top, then combine results from the bottom, without recursion."""
-    expanded, waiting = [], [seed]
-    while waiting:
-        below = expand(seed := waiting.pop())
-        expanded.append((seed, len(below)))
-        waiting += below
-    results: list[R] = []
-    for seed, count in reversed(expanded):
-        start = len(results) - count
-        results[start:] = [combine(seed, results[start:])]
-    return results[0]
-
-
-def _label(node: Node) -> Label:
-    if isinstance(node, Branch):
-        return node.test, len(node.children), node.value, node.stats
-    return None, 0, node.value, node.stats
+def _own_fields(node: Node) -> str:
+    proba = "" if node.proba is None else f", proba={node.proba}"
+    return f"value={node.value!r}, stats={node.stats}{proba}"
 
 
 def _abridged(node: Node, depth: int) -> str:
-    if isinstance(node, Leaf):
+    if not isinstance(node, Branch):
         return repr(node)
     below = ", ".join(_abridged(child, depth - 1) for child in node.children) if depth else "..."
-    return f"Branch(test={node.test}, children=({below}), value={node.value!r}, stats={node.stats})"
+    return f"Branch(test={node.test}, children=({below}), {_own_fields(node)})"

@@ -1,18 +1,19 @@
-"""What a tree was grown to minimise, and so what its nodes predict."""
+"""What a tree was grown to minimise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
-from purecart.arrays import Array, first_largest
-from purecart.tree.criteria import ratio
-from purecart.tree.schema import Schema, Value, some
-from purecart.tree.stats import ClassStats, Stats
+from purecart.tree.schema import Value, as_floats, some
 
 Priors: TypeAlias = Mapping[Any, float] | Sequence[float]
 Loss: TypeAlias = Mapping[Any, Any] | Sequence[Sequence[float]]
+
+
+def _as_matrix(rows: Iterable[Iterable[float]] | None) -> tuple[tuple[float, ...], ...] | None:
+    return None if rows is None else tuple(tuple(map(float, row)) for row in rows)
 
 
 @frozen
@@ -24,44 +25,10 @@ class Objective:
     """
 
     criterion: str
-    priors: tuple[float, ...] | None = None
-    loss: tuple[tuple[float, ...], ...] | None = None
-    class_totals: tuple[float, ...] | None = None
+    priors: tuple[float, ...] | None = field(default=None, converter=as_floats)
+    loss: tuple[tuple[float, ...], ...] | None = field(default=None, converter=_as_matrix)
+    class_totals: tuple[float, ...] | None = field(default=None, converter=as_floats)
     fractional: bool = False
-
-    def prior_factors(self) -> Array | float:
-        """What each class's weight is multiplied by, so that the classes meet their priors."""
-        if self.priors is None:
-            return 1.0
-        totals = np.array(self.class_totals)
-        return np.where(totals > 0, ratio(np.array(self.priors) * totals.sum(), totals), 1.0)
-
-    def impurity_factors(self) -> Array | float:
-        """The same for impurity, where a class also counts by the losses that it can cause."""
-        if self.loss is None:
-            return self.prior_factors()
-        factors, totals = self.prior_factors() * np.sum(self.loss, 1), np.array(self.class_totals)
-        return ratio(factors * totals.sum(), factors @ totals)
-
-    def decide(self, counts: Array) -> Array:
-        """The class with the least expected loss, for each row of counts."""
-        if self.priors is not None:
-            counts = counts * self.prior_factors()
-        return first_largest(counts if self.loss is None else -counts @ np.array(self.loss))
-
-    def losses(self, truth: Array, predicted: Array) -> Array:
-        """What each prediction costs; a truth of -1, an unknown class, costs the most."""
-        if self.loss is None:
-            return np.not_equal(truth, predicted).astype(float)
-        loss = np.array(self.loss)
-        losses: Array = np.vstack([loss, loss.max(axis=0)])[truth, predicted]
-        return losses
-
-    def value(self, stats: Stats, schema: Schema) -> Value:
-        """What a node with these statistics predicts."""
-        if isinstance(stats, ClassStats):
-            return schema.classes[int(self.decide(np.array(stats.counts)))]
-        return stats.mean
 
 
 def read_priors(

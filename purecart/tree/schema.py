@@ -1,11 +1,15 @@
 """What a table's columns are: their names, kinds and levels, and the classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from attrs import field, frozen
+
+from purecart.arrays import Array
 
 Kind: TypeAlias = Literal["number", "date", "category", "ordered"]
 Task: TypeAlias = Literal["classification", "regression"]
@@ -13,6 +17,10 @@ Value: TypeAlias = str | int | float | bool
 
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
+
+
+def as_floats(numbers: Iterable[float] | None) -> tuple[float, ...] | None:
+    return None if numbers is None else tuple(map(float, numbers))
 
 
 def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
@@ -33,9 +41,9 @@ class Feature:
         return self.kind in ("category", "ordered")
 
     @cached_property
-    def codes(self) -> dict[Value, int]:
+    def codes(self) -> Mapping[Value, int]:
         """Each level's position."""
-        return {level: code for code, level in enumerate(self.levels)}
+        return MappingProxyType({level: code for code, level in enumerate(self.levels)})
 
 
 @frozen
@@ -64,13 +72,19 @@ class Schema:
         return tuple(feature.name for feature in self.features)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.names)}
+    def positions(self) -> Mapping[str, int]:
+        return MappingProxyType({name: position for position, name in enumerate(self.names)})
 
     def __getitem__(self, name: str) -> Feature:
         if name not in self.positions:
             raise ValueError(f"there is no feature {name!r}; the features are {some(self.names)}")
         return self.features[self.positions[name]]
+
+
+def label_array(classes: tuple[Value, ...]) -> Array:
+    """Classes as an array that gives each back unchanged."""
+    labels = np.array(classes, dtype=object if isinstance(classes[0], str) else None)
+    return labels if labels.tolist() == list(classes) else np.array(classes, dtype=object)
 
 
 def some(values: Sequence[object], most: int = 12) -> str:

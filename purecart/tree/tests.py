@@ -24,7 +24,9 @@ class Threshold:
     feature: str
     threshold: float | datetime = field(converter=_as_cut)
     missing: int = 0
-    surrogates: tuple["Surrogate", ...] = field(default=(), kw_only=True, repr=False)
+    surrogates: tuple["Surrogate", ...] = field(
+        default=(), converter=as_tuple, kw_only=True, repr=False
+    )
     known_gain: float | None = field(default=None, kw_only=True, repr=False, eq=False)
 
     @property
@@ -42,7 +44,9 @@ class Subset:
     left: tuple[Value, ...] = field(converter=as_tuple)
     right: tuple[Value, ...] = field(converter=as_tuple)
     missing: int = 0
-    surrogates: tuple["Surrogate", ...] = field(default=(), kw_only=True, repr=False)
+    surrogates: tuple["Surrogate", ...] = field(
+        default=(), converter=as_tuple, kw_only=True, repr=False
+    )
     known_gain: float | None = field(default=None, kw_only=True, repr=False, eq=False)
 
     @property
@@ -90,14 +94,14 @@ def arity(test: Test) -> int:
     return len(test.levels) if isinstance(test, Multiway) else 2
 
 
-def deciders(test: Test) -> list[tuple[Test, bool]]:
+def with_surrogates(test: Test) -> list[tuple[Test, bool]]:
     """The test and then its surrogates, each with whether its children are swapped."""
     return [(test, False), *((each.test, each.reverse) for each in test.surrogates)]
 
 
 def check_test(test: Test, schema: Schema) -> None:
     """Refuse a test that makes no sense for the schema."""
-    for each, _ in deciders(test):
+    for each, _ in with_surrogates(test):
         feature = schema[each.feature]
         if isinstance(each, Threshold):
             kind = "date" if isinstance(each.threshold, datetime) else "number"
@@ -108,5 +112,7 @@ def check_test(test: Test, schema: Schema) -> None:
         if not fits:
             needs = "its own levels, each listed once" if feature.has_levels else "a threshold"
             raise ValueError(f"{each} does not fit: a {feature.kind} feature needs {needs}")
-        if arity(each) < 2 or not 0 <= each.missing < arity(each):
+        if arity(each) < 2 or each.missing not in range(arity(each)):
             raise ValueError(f"{each} needs two children or more, with `missing` one of them")
+        if each is not test and (isinstance(each, Multiway) or each.surrogates):
+            raise ValueError("a surrogate must be a plain two-way test")

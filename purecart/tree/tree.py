@@ -6,12 +6,13 @@ from typing import Any, ClassVar
 
 from attrs import Factory, evolve, field, frozen
 
+from purecart.families import ClassStats, Family, family_of
 from purecart.stage import staged
-from purecart.tree.layout import Layout
-from purecart.tree.nodes import Address, Branch, Leaf, Node, children, preorder, refold
+from purecart.tree.flat import FlattenedTree, FlatTree
+from purecart.tree.nodes import Address, Branch, Leaf, Node, children
 from purecart.tree.objective import Objective
 from purecart.tree.schema import Schema
-from purecart.tree.stats import ClassStats
+from purecart.tree.traversal import preorder, refold
 
 
 class Printable:
@@ -26,10 +27,10 @@ class Printable:
 
 
 def _usual_objective(tree: "Tree") -> Objective:
-    return Objective("gini" if tree.schema.classes else "squared_error")
+    return family_of(tree.schema).objective
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Tree(Printable):
     """A root node, the schema of its data and its objective; `tree[address]` is a node.
 
@@ -37,32 +38,57 @@ class Tree(Printable):
     (3, 2, '同意')
     """
 
-    root: Node
+    _root: Node | FlatTree
     schema: Schema
     objective: Objective = field(default=Factory(_usual_objective, takes_self=True))
 
     how_to_get: ClassVar = "a grower returns one, and a selection or step has one as `.tree`"
     __iter__ = None  # addresses are not integers, so `walk` is the way to iterate
+    __match_args__ = ("root", "schema", "objective")
 
     def __attrs_post_init__(self) -> None:
-        objective, root = self.objective, self.root
-        if not isinstance(root, Leaf | Branch):
+        objective, root = self.objective, self._root
+        if not isinstance(root, Leaf | Branch | FlatTree):
             raise TypeError(f"a tree's root must be a Leaf or a Branch, not {type(root).__name__}")
         needs_totals = (objective.priors or objective.loss) and not objective.class_totals
-        if needs_totals and isinstance(root.stats, ClassStats):
-            object.__setattr__(self, "objective", evolve(objective, class_totals=root.stats.counts))
+        if needs_totals and isinstance(stats := self.root.stats, ClassStats):
+            object.__setattr__(self, "objective", evolve(objective, class_totals=stats.counts))
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.root)
+    def root(self) -> Node:
+        """A grower gives arrays, and the nodes are built when this is first read."""
+        return self._root.subtrees([0])[0] if isinstance(self._root, FlatTree) else self._root
+
+    @cached_property
+    def flat(self) -> FlatTree:
+        given, setting = self._root, (self.schema, self.objective)
+        if isinstance(given, FlatTree) and (given.schema, given.family.objective) == setting:
+            return given
+        return FlattenedTree(self.root, self.schema, self.family)
+
+    @cached_property
+    def family(self) -> Family:
+        return family_of(self.schema, self.objective)
 
     @cached_property
     def n_leaves(self) -> int:
-        return int((self.layout.arity == 0).sum())
+        return int((self.flat.arity == 0).sum())
 
     @property
     def depth(self) -> int:
-        return int(self.layout.depth[-1])
+        return int(self.flat.depth[-1])
+
+    def __eq__(self, other: object) -> bool:
+        return self._fields() == other._fields() if isinstance(other, Tree) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._fields())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, self._fields()
+
+    def _fields(self) -> tuple[Node, Schema, Objective]:
+        return self.root, self.schema, self.objective
 
     def __getitem__(self, address: Address) -> Node:
         return self.lineage(address)[-1]
@@ -85,6 +111,10 @@ class Tree(Printable):
     def with_root(self, root: Node) -> "Tree":
         """A tree like this one with another root."""
         return self if root is self.root else Tree(root, self.schema, self.objective)
+
+    def collapsed(self, branches: Sequence[int]) -> "Tree":
+        """The tree with the branches that have these numbers in `flat` made leaves."""
+        return evolve(self, root=self.flat.collapse(branches)) if branches else self
 
     def _repr_svg_(self) -> str:
         from purecart.display.svg import to_svg

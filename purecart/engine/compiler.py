@@ -1,0 +1,75 @@
+"""Compiling plain loops with numba, which is not loaded until one of them is called."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from threading import Lock
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+from purecart import arrays
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which slow every call.
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "no_rewrites": True,
+}
+
+dispatchers: dict[Callable[..., Any], Any] = {}
+_unregistered: list[Callable[..., Any]] = []
+_lock = Lock()
+
+
+def jitable(function: F) -> F:
+    """Mark a function that kernels call. Python can still call it as it is."""
+    _unregistered.append(function)
+    return function
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. Give it the same types of argument every time."""
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        if function not in dispatchers:
+            with _lock:
+                dispatchers[function] = dispatchers.get(function) or _compiled(function)
+        return dispatchers[function](*arguments)
+
+    return cast(F, call)
+
+
+def _compiled(function: Any) -> Any:
+    from numba import njit
+    from numba.extending import register_jitable
+
+    while _unregistered:
+        register_jitable(**OPTIONS)(_unregistered.pop())
+    # numba's cache watches only the kernel's own file, but it goes by this name.
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(arrays.__file__)]
+    function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, sources))):x}"
+    try:
+        return njit(function, cache=True, nogil=True, **OPTIONS)
+    except RuntimeError:  # there is no folder to keep a cache in
+        return njit(function, nogil=True, **OPTIONS)
+
+
+@contextmanager
+def on_compiling(announce: Callable[[], object]) -> Iterator[None]:
+    """Call a function whenever there is something to compile."""
+    from numba.core import event
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            announce()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

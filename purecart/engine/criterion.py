@@ -1,0 +1,137 @@
+"""Sums of rows, the impurity that the criterion gives them, and what a split of them gains."""
+
+from math import inf, log2
+from typing import Any
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.engine.compiler import jitable
+from purecart.engine.sorted_index import POSITION, differ
+from purecart.engine.workspace import (
+    CUSTOM,
+    GINI,
+    KNOWN,
+    LEFT,
+    RIGHT,
+    ROWS,
+    SIGNAL,
+    SQUARED_ERROR,
+    SQUARES,
+    WEIGHT,
+)
+
+SMALL_ENTROPY_TERMS = np.arange(2**11) * np.log2(np.arange(2**11).clip(1))
+
+
+@jitable
+def clear(state: Any, sums: Array, part: int) -> None:
+    for place in range(state.width):
+        sums[part, place] = 0.0
+
+
+@jitable
+def sum_runs(state: Any, keys: Array, scaled: Array, sums: Array, first: int) -> int:
+    """Sums each run of one value into a part, from the first on, and returns how many there are."""
+    part, start, weight, signal, squares = first, 0, 0.0, 0.0, 0.0
+    has_many_slots = state.width > SIGNAL + 2
+    for i in range(len(keys)):
+        row = scaled[keys[i] & POSITION]
+        weight, signal, squares = weight + row.weight, signal + row.signal, squares + row.square
+        if has_many_slots:
+            if i == start:
+                clear(state, sums, part)
+            sums[part, SIGNAL + row.slot] += row.weight
+        if i + 1 == len(keys) or differ(keys[i], keys[i + 1]):
+            sums[part, ROWS], sums[part, WEIGHT], sums[part, SQUARES] = (
+                i + 1 - start,
+                weight,
+                squares,
+            )
+            if not has_many_slots:
+                sums[part, SIGNAL], sums[part, SIGNAL + 1] = signal, weight - signal
+            part, start, weight, signal, squares = part + 1, i + 1, 0.0, 0.0, 0.0
+    return part - first
+
+
+@jitable
+def combine(state: Any, sums: Array, part: int, first: int, second: int, sign: float) -> None:
+    """Makes a part the first plus `sign` times the second."""
+    for place in range(state.width):
+        sums[part, place] = sums[first, place] + sign * sums[second, place]
+
+
+@jitable
+def term(criterion: int, count: float) -> Any:
+    """A class's term in an impurity, which a scan can update as rows cross a cut."""
+    if criterion == GINI:
+        return count * count
+    if 0 <= count < len(SMALL_ENTROPY_TERMS):
+        return SMALL_ENTROPY_TERMS[int(count)]
+    return count * log2(count)
+
+
+@jitable
+def from_terms(criterion: int, weight: float, terms: float) -> float:
+    """Weight times Gini impurity or entropy."""
+    return weight - terms / weight if criterion == GINI else term(criterion, weight) - terms
+
+
+@jitable
+def impurity(state: Any, sums: Array, part: int) -> Any:
+    """Total impurity, give or take anything that simply adds over rows."""
+    weight, signal, terms = sums[part, WEIGHT], sums[part, SIGNAL], 0.0
+    if state.criterion == CUSTOM:
+        return _ask(state, sums, part) * weight
+    if state.criterion == SQUARED_ERROR:
+        return -signal * signal / weight
+    for slot in range(SIGNAL, state.width):
+        terms += term(state.criterion, sums[part, slot])
+    return from_terms(state.criterion, weight, terms)
+
+
+@jitable
+def _ask(state: Any, sums: Array, part: int) -> Any:
+    """A search under a user's criterion runs twice: to list its questions, then on the answers.
+
+    A question is a row of `sums`: a place for the answer, the weight, and the other statistics.
+    """
+    at, weight, signal = state.first_asked + state.n_asked, sums[part, WEIGHT], sums[part, SIGNAL]
+    state.n_asked += 1
+    if state.is_answered:
+        return sums[at, 0]
+    sums[at, 1] = weight * state.quantum
+    for label in range(state.n_classes):
+        sums[at, 2 + label] = sums[part, SIGNAL + label] * state.quantum
+    if not state.n_classes:
+        sse = sums[part, SQUARES] * state.square_step - signal / weight * signal
+        sums[at, 2] = state.centre + signal / weight * state.step
+        sums[at, 3] = sse * (sse > 0) * state.step * state.step * state.quantum
+    return 0.0
+
+
+@jitable
+def gain(state: Any, sums: Array) -> Any:
+    """What is removed by parting the rows on the left from the rest."""
+    combine(state, sums, RIGHT, KNOWN, LEFT, -1.0)
+    if sums[LEFT, ROWS] < state.min_leaf_rows or sums[RIGHT, ROWS] < state.min_leaf_rows:
+        return -inf
+    return state.known_impurity - impurity(state, sums, LEFT) - impurity(state, sums, RIGHT)
+
+
+@jitable
+def information(state: Any, weight: float) -> float:
+    """A part's term in the split information."""
+    return weight * log2(state.weight / weight) if weight else 0.0
+
+
+@jitable
+def first_best(candidates: Array, tolerance: float) -> tuple[int, float]:
+    """The first candidate whose score ties with the top (-1 if there is none), and that top."""
+    top = -inf
+    for candidate in candidates:
+        top = candidate.score if candidate.score > top else top
+    for i in range(len(candidates) if top > -inf else 0):
+        if candidates[i].score >= top - tolerance:
+            return i, top
+    return -1, -inf

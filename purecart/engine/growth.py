@@ -1,0 +1,164 @@
+"""Growing a whole tree in parts, which threads share, and putting the parts together."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from ctypes import CFUNCTYPE, c_int64
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from purecart.arrays import TIE, Array, record
+from purecart.engine.statistics import NODE, VALUE, as_statistics
+from purecart.engine.subtree import WAITING, Output, grow_nodes
+from purecart.engine.threads import FEW_CELLS, workers
+from purecart.engine.workspace import (
+    CUSTOM,
+    MOST_SURROGATES,
+    SHARE,
+    SURROGATE,
+    Rules,
+    Workspace,
+    workspace,
+)
+from purecart.families.statistics import NodeStatistics
+from purecart.tree.split_table import LEVEL, SPLIT, SplitTable
+from purecart.tree.traversal import preorder
+
+NODES_IN_PART = 2**15
+USED = record(nodes=int, values=int, surrogates=int, levels=int)
+CALLBACK = CFUNCTYPE(None, c_int64)
+NOT_ASKING = nullcontext(CALLBACK(int))
+Criterion: TypeAlias = Callable[[Array, Array], Array]
+
+
+class Problem(NamedTuple):
+    """`criterion` is a user's own, from weights and the statistics' columns to impurities."""
+
+    matrix: Array
+    columns: Array
+    class_weights: Array
+    rules: Rules
+    criterion: Criterion
+    max_splits: int | None
+
+
+class Task(NamedTuple):
+    """Nodes yet to be grown, whose samples and keys no other task touches."""
+
+    keys: Array
+    samples: Array
+    waiting: Array
+
+
+def grow(
+    problem: Problem, index: Array, samples: Array, threads: int
+) -> tuple[Array, NodeStatistics, SplitTable]:
+    """The nodes breadth first, with their statistics and splits. It uses up the index."""
+    halt, cells = np.zeros(1, bool), index.size
+    is_shared = (threads > 1 or problem.max_splits) and cells >= FEW_CELLS
+    alone = max(len(samples) / (4 * threads), FEW_CELLS / 2 / len(index))
+    rules = problem.rules._replace(most_rows_alone=alone if is_shared else np.inf)
+    priorities = np.full(problem.max_splits or 1, -np.inf)
+
+    def run(task: Task) -> tuple[Output, list[Callable[[], Any]]]:
+        nonlocal priorities
+        # Under a leaf budget, a node below a split that cannot make the cut need not be searched.
+        least = priorities[0] - 100 * TIE * abs(priorities[0])
+        part, rest = _grow_part(problem, rules._replace(min_priority=least), task, halt)
+        if problem.max_splits:
+            found = part.nodes["priority"][part.nodes["arity"] > 0]
+            priorities = np.sort(np.append(priorities, found))[len(found) :]
+        half = len(rest.waiting) // 2
+        halves = [] if halt[0] else [rest.waiting[half:], rest.waiting[:half]]
+        return part, [start(run, rest._replace(waiting=each)) for each in halves if len(each)]
+
+    root = Task(index, samples, np.array([(0, len(samples), 0, np.inf, 0)], WAITING))
+    with workers(threads, cells) as start:
+        try:
+            done = preorder(start(run, root)(), lambda result: [wait() for wait in result[1]])
+            return _breadth_first([part for part, _ in done])
+        finally:
+            halt[0] = True
+
+
+def _grow_part(problem: Problem, rules: Rules, task: Task, halt: Array) -> tuple[Output, Task]:
+    index, samples, waiting = _with_room(task) if rules.missing == SHARE else task
+    sizes, n_classes = (waiting["stop"] - waiting["start"]).tolist(), len(problem.class_weights)
+    room = len(samples) if rules.missing == SHARE else max(sizes)
+    work = workspace(rules, problem.columns, max(sizes), room)
+    n_nodes, arity = min(2 * sum(sizes) + 1, NODES_IN_PART), len(work.children)
+    out = Output(
+        np.empty(n_nodes, NODE),
+        np.empty(4 * n_nodes + n_classes, VALUE),
+        np.empty(n_nodes, SPLIT),
+        np.empty(n_nodes * MOST_SURROGATES * (rules.missing == SURROGATE), SPLIT),
+        np.empty(4 * n_nodes + (1 + MOST_SURROGATES) * arity, LEVEL),
+        np.zeros(1, USED)[0],
+    )
+    stack = np.empty(len(waiting) + 4 * arity + 64, WAITING)
+    stack[: len(waiting)] = waiting
+
+    arrays = problem.matrix, problem.columns, problem.class_weights, index, samples
+    with _asking(problem.criterion, work, halt) if rules.criterion == CUSTOM else NOT_ASKING as ask:
+        height = grow_nodes(work, *arrays, stack, len(waiting), out, halt, ask)
+    n_nodes, n_values, n_surrogates, n_levels = out.used.tolist()
+    ends = n_nodes, n_values, n_nodes, n_surrogates, n_levels
+    part = Output._make([*(array[:end] for array, end in zip(out, ends, strict=False)), None])
+    return part, Task(index, samples, stack[:height])
+
+
+@contextmanager
+def _asking(criterion: Criterion, work: Workspace, halt: Array) -> Iterator[Any]:
+    """A callback that has a user's criterion answer the questions in `work.sums`."""
+    n_fields, errors = 2 + (len(work.counts) or 2), []
+    questions = work.sums[work.state.first_asked :, :n_fields]
+
+    def ask(count: int) -> None:
+        try:
+            fields = questions[:count].T.copy()
+            questions[:count, 0] = criterion(fields[1], fields[2:])
+        except BaseException as error:  # it cannot pass through the kernel
+            errors.append(error)
+            halt[0] = True
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        yield CALLBACK(ask)
+    if errors:
+        raise errors[0]
+
+
+def _with_room(task: Task) -> Task:
+    """A copy with room to spare, since samples that go several ways multiply."""
+    waiting, start, stop = task.waiting.copy(), task.waiting[0].start, task.waiting[-1].stop
+    size = stop - start
+    room = size + size // 2 + 2 * waiting[-1].room
+    index, samples = np.empty((len(task.keys), room), np.int64), np.empty(room, task.samples.dtype)
+    index[:, :size], samples[:size] = task.keys[:, start:stop], task.samples[start:stop]
+    waiting["start"] -= start
+    waiting["stop"] -= start
+    return Task(index, samples, waiting)
+
+
+def _breadth_first(parts: list[Output]) -> tuple[Array, NodeStatistics, SplitTable]:
+    """The parts list each node before its children, and those from the last to the first."""
+    n_surrogates = n_levels = 0
+    for before, part in pairwise(parts):
+        n_surrogates, n_levels = (
+            n_surrogates + len(before.surrogates),
+            n_levels + len(before.levels),
+        )
+        part.splits["first_surrogate"] += n_surrogates
+        part.splits["first_level"] += n_levels
+        part.surrogates["first_level"] += n_levels
+    nodes, values, splits, surrogates, levels = map(_joined, list(zip(*parts, strict=True))[:-1])
+    order = (-nodes["depth"]).argsort(kind="stable")[::-1]
+    table = SplitTable(splits.take(order), surrogates, levels)
+    return nodes.take(order), as_statistics(nodes, values).take(order), table
+
+
+def _joined(arrays: tuple[Array, ...]) -> Array:
+    """As bytes, since numpy would copy records one field at a time."""
+    if len(arrays) == 1:
+        return arrays[0]
+    return np.frombuffer(b"".join([each.view(np.uint8).data for each in arrays]), arrays[0].dtype)

@@ -1,0 +1,65 @@
+"""A node's weights and targets as whole numbers on a scale of its own, so that sums are exact."""
+
+from math import frexp, ldexp, sqrt
+from typing import Any
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.engine.compiler import jitable
+from purecart.engine.sorted_index import POSITION
+from purecart.engine.workspace import CUSTOM, SIGNAL
+
+RESOLUTION = 2.0**51
+"""Quanta in a node, at most: float64 holds every sum of them exactly."""
+
+
+@jitable
+def scale_weights(
+    state: Any, samples: Array, scaled: Array, counts: Array, class_weights: Array
+) -> None:
+    """Also gives each class present a slot, which takes the place of its count."""
+    n_slots, total, is_plain = 0, 0.0, True
+    for label in range(len(counts)):
+        counts[label], n_slots = n_slots, n_slots + (counts[label] > 0 or state.criterion == CUSTOM)
+    for i in range(len(samples)):
+        sample, row = samples[i], scaled[i]
+        row.weight, row.signal, row.square, row.slot = sample.weight, 1.0, 0.0, 0
+        if n_slots:
+            label = int(sample.target) & POSITION
+            row.slot, row.weight = counts[label], sample.weight * class_weights[label]
+            row.signal = 1.0 - (counts[label] if counts[label] < 1.0 else 1.0)
+        total += row.weight
+        is_plain &= row.weight == 1
+    size = RESOLUTION if is_plain else power_above(total)
+    for row in scaled[: 0 if is_plain else len(samples)]:
+        row.weight = np.rint(row.weight / size * RESOLUTION) or 1.0
+        row.signal *= row.weight
+    state.width, state.spread = SIGNAL + (n_slots or 1), 1.0
+    state.unit = state.quantum = size / RESOLUTION
+
+
+@jitable
+def scale_residuals(state: Any, samples: Array, scaled: Array, mean: float) -> None:
+    total = squares = weight = 0.0
+    for i in range(len(scaled)):
+        scaled[i].signal *= samples[i].target - mean
+        total += abs(scaled[i].signal)
+    size = power_above(total)
+    for row in scaled:
+        row.signal = np.rint(row.signal / size * RESOLUTION)
+        row.square = row.signal * row.signal / row.weight
+        squares, weight = squares + row.square, weight + row.weight
+    state.centre, state.step, state.impurity = mean, size / RESOLUTION, squares
+    state.spread = sqrt((squares or 1.0) / weight)
+    if state.criterion != CUSTOM:
+        state.unit *= state.step * state.step
+        return
+    state.square_step = power_above(squares) / RESOLUTION
+    for row in scaled:
+        row.square = np.rint(row.square / state.square_step)
+
+
+@jitable
+def power_above(amount: float) -> float:
+    return ldexp(1.0, frexp(amount)[1])

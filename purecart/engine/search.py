@@ -1,0 +1,138 @@
+"""Each column's best split at a node, and the choice among them."""
+
+from math import inf
+from typing import Any
+
+from purecart.arrays import TIE, Array
+from purecart.engine import c45, cuts, subsets
+from purecart.engine.compiler import jitable
+from purecart.engine.criterion import combine, first_best, impurity, information, sum_runs
+from purecart.engine.sorted_index import POSITION, count_known, differ
+from purecart.engine.workspace import (
+    ASKED_AT_ONCE,
+    C45,
+    CUSTOM,
+    ENTROPY,
+    GAIN,
+    KNOWN,
+    LEARN,
+    LEVELS,
+    MOST_LEVELS_IN_FULL,
+    MULTIWAY,
+    ONE_VS_REST,
+    SIGNAL,
+    SQUARED_ERROR,
+    SURROGATE,
+    WEIGHT,
+    WHOLE,
+    Workspace,
+)
+
+NOISE = 1e-14
+"""The share of a node's weight below which class impurities cannot be told apart."""
+
+
+@jitable
+def search(
+    work: Workspace, index: Array, start: int, stop: int, columns: Array, first: int, halt: Array
+) -> int:
+    """Fills `work.best` from the first column on, and returns the column that it stops before.
+
+    It stops early if there are enough questions for a user's criterion.
+    """
+    state, scaled, sums, candidates = work.state, work.scaled, work.sums, work.candidates
+    state.n_asked, is_settled, is_whole_known = 0, False, False
+    sum_runs(state, work.unsorted[: stop - start], scaled, sums, WHOLE)
+    state.weight, whole = sums[WHOLE, WEIGHT], impurity(state, sums, WHOLE)
+    state.impurity = state.impurity if state.criterion == SQUARED_ERROR else whole
+    state.tolerance = TIE * abs(state.impurity) + NOISE * state.weight * (state.n_classes > 0)
+    has_one_signal = state.criterion != ENTROPY and state.width <= SIGNAL + 2
+    for column in range(first, len(index)):
+        if state.n_asked > ASKED_AT_ONCE or halt[0]:
+            return column
+        keys, best = index[column, start:stop], work.best[column]
+        best.gain, best.information, best.position, best.n_levels = -inf, 0.0, 0, 0
+        if is_settled or not differ(keys[0], keys[-1]):
+            continue
+        known = count_known(keys)
+        scored = len(keys) if state.missing == LEARN else known
+        if scored < len(keys) or not is_whole_known:
+            is_whole_known = not sum_runs(state, keys[scored:], scaled, sums, LEVELS)
+            combine(
+                state, sums, KNOWN, WHOLE, WHOLE if is_whole_known else LEVELS, is_whole_known - 1.0
+            )
+            state.known_impurity = whole if is_whole_known else impurity(state, sums, KNOWN)
+        keys, has_missing = keys[:scored], known < scored
+
+        if columns[column].is_category:
+            count = sum_runs(state, keys, scaled, sums, LEVELS)
+            sides = work.sides[column, :count]
+            if state.categories == MULTIWAY:
+                best.gain = subsets.multiway(state, sums, candidates, sides, has_missing, best)
+            elif state.categories == ONE_VS_REST:
+                best.gain = subsets.one_against_rest(state, sums, candidates, sides, has_missing)
+            elif count > MOST_LEVELS_IN_FULL or (state.n_classes <= 2 and state.min_leaf_rows == 1):
+                best.gain = subsets.best_prefix(state, sums, candidates, sides)
+            else:
+                best.gain = subsets.every_subset(state, sums, candidates, sides)
+            best.missing, best.n_levels = sides[-1], count - has_missing
+        else:
+            # Missing values come last, and so go right. To send them left, put them first.
+            for turn in range(1 + has_missing):
+                n_first, least = turn * (scored - known), state.min_leaf_rows
+                state.first_cut = n_first + 1 if n_first >= least else least
+                if n_first:
+                    for i in range(scored):
+                        work.spare_keys[i] = keys[i - n_first]
+                    keys = work.spare_keys[:scored]
+                if state.criterion == CUSTOM:
+                    count = cuts.scan_sums(state, keys, scaled, sums, candidates)
+                elif has_one_signal:
+                    count = cuts.scan_squares(state, keys, scaled, sums, candidates)
+                else:
+                    count = cuts.scan_classes(state, keys, scaled, sums, candidates)
+                cuts.keep_best_cut(state, candidates[:count], sums[KNOWN, WEIGHT], n_first, best)
+
+        if state.choice != GAIN:
+            best.information += information(state, state.weight - sums[KNOWN, WEIGHT])
+        elif state.criterion != CUSTOM and not columns[column].has_many_levels:
+            # No later column can beat a perfect split.
+            is_settled = best.gain >= state.impurity - state.tolerance / 1000 > 2 * state.tolerance
+    return len(index)
+
+
+@jitable
+def choose(
+    state: Any, bests: Array, columns: Array, index: Array, start: int, samples: Array
+) -> int:
+    """The column to split on, or -1."""
+    for column in range(len(bests)):
+        best = bests[column]
+        best.score = best.gain
+        if state.choice != GAIN:
+            ratio = best.gain / (best.information or 1.0)
+            best.score = 0.0 if abs(best.gain) <= state.tolerance else ratio
+        elif columns[column].has_many_levels:
+            # What the best subset would gain if the levels meant nothing.
+            best.score -= (best.n_levels - 1) * state.impurity / (len(samples) - 1)
+    if state.choice == C45:
+        c45.rule_out_columns(state, bests, columns)
+    tolerance = (state.tolerance, TIE, c45.SLACK)[state.choice]
+    winner, top = first_best(bests, tolerance)
+    if state.missing == SURROGATE and top <= tolerance:
+        # Where nothing gains, a column whose known rows are pure would be cut for ever.
+        for column in range(len(bests)):
+            if bests[column].score > -inf and _is_pure(
+                index[column, start : start + len(samples)], samples
+            ):
+                bests[column].score = -inf
+        winner, _ = first_best(bests, tolerance)
+    return winner
+
+
+@jitable
+def _is_pure(keys: Array, samples: Array) -> bool:
+    for i in range(1, count_known(keys)):
+        if samples[keys[i] & POSITION].target != samples[keys[0] & POSITION].target:
+            return False
+    return True

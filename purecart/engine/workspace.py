@@ -1,0 +1,126 @@
+"""What the kernels that grow a tree are told, and the arrays that they work in."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from purecart.arrays import Array, record
+
+GINI, ENTROPY, SQUARED_ERROR, CUSTOM = range(4)
+CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
+SUBSET, ONE_VS_REST, MULTIWAY = range(3)
+LEARN, SURROGATE, SHARE = range(3)
+GAIN, GAIN_RATIO, C45 = range(3)
+
+WHOLE, KNOWN, LEFT, RIGHT, LEVELS = range(5)
+"""The rows of `sums`: the node, the part of it that a column is scored on, that part's two
+sides, and each level present. After those come the questions for a user's criterion."""
+ROWS, WEIGHT, SQUARES, SIGNAL = range(4)
+"""The columns of `sums`. From SIGNAL on, each class present has a slot."""
+
+MOST_LEVELS_IN_FULL = 12
+MOST_SURROGATES = 5
+ASKED_AT_ONCE = 2**14
+
+
+class Rules(NamedTuple):
+    """A method and its limits."""
+
+    categories: int = SUBSET
+    missing: int = LEARN
+    choice: int = GAIN
+    criterion: int = GINI
+    n_classes: int = 0
+    max_depth: float = np.inf
+    min_split_rows: float = 2
+    min_leaf_rows: int = 1
+    min_leaf_weight: float = 0.0
+    min_impurity: float = 0.0
+    min_gain: float = 0.0
+    min_priority: float = -np.inf
+    splits_pure_nodes: bool = False
+    most_rows_alone: float = np.inf
+
+
+class Scale(NamedTuple):
+    """The node in hand. Weights are in units of `quantum`, and impurities in units of `unit`."""
+
+    quantum: float
+    unit: float
+    centre: float
+    step: float
+    square_step: float
+    spread: float
+    width: int
+    weight: float
+    impurity: float
+    known_impurity: float
+    tolerance: float
+    first_cut: int
+    first_asked: int
+    n_asked: int
+    is_answered: bool
+
+
+STATE = record(**Rules.__annotations__, **Scale.__annotations__)
+COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, has_many_levels=bool)
+SAMPLE = record(row="i4", child="i4", target=float, weight=float)
+"""A row at a node, or C4.5's part of one."""
+SCALED = record(weight=float, signal=float, square=float, slot=int)
+"""A sample in whole numbers, whose sums are exact and so do not depend on the rows' order.
+
+Its signal is its weight times its residual, or times whether it is of the first class present.
+"""
+CANDIDATE = record(score=float, weight=float, position=int)
+"""A split, with the weight and the number of rows on its left."""
+BEST = record(
+    score=float,
+    gain=float,
+    information=float,
+    position=int,
+    missing=int,
+    n_levels=int,
+    reverse=bool,
+)
+"""A column's best split."""
+CHILD = record(score=float, start=int, count=int, filled=int)
+
+
+class Workspace(NamedTuple):
+    state: Any
+    counts: Array
+    unsorted: Array
+    """Keys that take a node's samples as they come, in one run."""
+    scaled: Array
+    sums: Array
+    candidates: Array
+    best: Array
+    sides: Array
+    """For each column's best split, the child that each level present goes to."""
+    children: Array
+    spare_keys: Array
+    spare_samples: Array
+    moves: Array
+
+
+def workspace(rules: Rules, columns: Array, size: int, room: int) -> Workspace:
+    """For nodes of up to `size` samples, whose children have up to `room` between them."""
+    arity = int(columns["n_levels"].max()) + 2
+    n_levels, n_candidates = min(arity, size), 2 * size + 2**MOST_LEVELS_IN_FULL
+    n_asked = (ASKED_AT_ONCE + 4 * n_candidates) * (rules.criterion == CUSTOM)
+    state = np.array([rules + (0,) * len(Scale._fields)], STATE)[0]
+    state["first_asked"] = LEVELS + n_levels
+    return Workspace(
+        state,
+        np.empty(rules.n_classes),
+        np.arange(size),
+        np.empty(size, SCALED),
+        np.empty((LEVELS + n_levels + n_asked, SIGNAL + max(rules.n_classes, 2))),
+        np.empty(n_candidates, CANDIDATE),
+        np.empty(len(columns), BEST),
+        np.empty((len(columns), n_levels), np.int32),
+        np.empty(arity, CHILD),
+        np.empty(size, np.int64),
+        np.empty(size, SAMPLE),
+        np.empty((2, room), np.int32),
+    )

@@ -1,0 +1,105 @@
+"""What the rest of the library may ask about a kind of target."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from attrs import frozen
+
+from purecart.arrays import Array
+from purecart.families.statistics import NodeStatistics
+from purecart.tree.objective import Loss, Objective, Priors
+from purecart.tree.schema import Value
+
+
+@frozen
+class Family(ABC):
+    """A kind of target under an objective. In arrays, a node's value is an `outcome`: a number."""
+
+    classes: tuple[Value, ...]
+    objective: Objective
+
+    criteria: ClassVar[tuple[str, ...]]
+    """The names of its impurities, the usual one first."""
+
+    # Statistics
+
+    @abstractmethod
+    def tabulate(self, stats: Sequence[Any]) -> NodeStatistics:
+        """Nodes' statistics as arrays."""
+
+    @abstractmethod
+    def stats(self, table: NodeStatistics) -> list[Any]:
+        """The inverse of `tabulate`."""
+
+    @abstractmethod
+    def batch(self, weight: Array, columns: Array) -> Any:
+        """Statistics whose fields are arrays, as a user's criterion takes them."""
+
+    # Forecasts
+
+    @abstractmethod
+    def outcomes(self, table: NodeStatistics) -> Array:
+        """What the statistics say that each node should predict."""
+
+    @abstractmethod
+    def encode(self, values: Sequence[Any]) -> Array:
+        """Values as outcomes."""
+
+    @abstractmethod
+    def decode(self, outcomes: Array) -> Array:
+        """Outcomes as values."""
+
+    @abstractmethod
+    def expectations(self, table: NodeStatistics, outcomes: Array) -> Array:
+        """A row for each node that can be averaged with others: probabilities, or a mean."""
+
+    @abstractmethod
+    def decide(self, expectations: Array) -> Array:
+        """The best outcome under each row of expectations."""
+
+    def value(self, stats: Any) -> Any:
+        """What a node with these statistics predicts, unless a transform says otherwise."""
+        return self.decode(self.outcomes(self.tabulate([stats]))).tolist()[0]
+
+    # Costs and losses
+
+    @abstractmethod
+    def with_stakes(
+        self, priors: Priors | None, loss: Loss | None, totals: tuple[float, ...] | None
+    ) -> "Family":
+        """The same under a caller's priors and loss, for data with these class totals."""
+
+    @abstractmethod
+    def impurity_weights(self) -> Array:
+        """What a row of each class counts for in an impurity."""
+
+    @abstractmethod
+    def costs(self, table: NodeStatistics, name: str) -> Array:
+        """Each node's whole cost as a leaf, by one of the `criteria` or by "error"."""
+
+    @abstractmethod
+    def losses(self, truth: Array, predicted: Array) -> Array:
+        """What each prediction loses on a held-out row."""
+
+    @abstractmethod
+    def score(self, truth: Array, predicted: Array, weights: Array) -> float:
+        """The usual figure of merit, of which 1 is the best."""
+
+    # Printing and saving
+
+    score_name: ClassVar[str]
+    score_format: ClassVar[str]
+
+    @abstractmethod
+    def value_text(self, value: Any) -> str: ...
+
+    @abstractmethod
+    def stats_heading(self) -> str: ...
+
+    @abstractmethod
+    def stats_text(self, stats: Any) -> str: ...
+
+    @abstractmethod
+    def read(self, entry: Mapping[str, Any]) -> tuple[Any, Any, tuple[float, ...] | None]:
+        """The value, statistics and probabilities in a saved node."""

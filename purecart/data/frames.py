@@ -1,5 +1,7 @@
 """Columns of pandas, polars and pyarrow. Imported only when one of them arrives."""
 
+import sys
+from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
@@ -11,6 +13,8 @@ from purecart.data.columns import Column, from_codes, read_column
 
 def frame_columns(table: Any) -> tuple[list[Any], list[Any]]:
     """A frame's column names and its columns."""
+    if _is_pandas(table, "DataFrame"):
+        return list(table.columns), [series for _, series in table.items()]
     try:
         frame = nw.from_native(table, eager_only=True, pass_through=True)
     except nw.exceptions.DuplicateError as error:
@@ -23,7 +27,17 @@ def frame_columns(table: Any) -> tuple[list[Any], list[Any]]:
     return frame.columns, [series.to_native() for series in frame.iter_columns()]
 
 
+def _is_pandas(value: Any, kind: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
+
+
 def read_series(name: str, raw: Any, *, as_category: bool) -> Column:
+    # On small tables, going through narwhals would take longer than growing the tree.
+    if _is_pandas(raw, "Series"):
+        if isinstance(raw.dtype, np.dtype) and raw.dtype.kind in "biuf":
+            return read_column(name, raw.to_numpy(), as_category=as_category)
+        if raw.dtype.name in ("object", "str") and (texts := _texts(name, raw.values)):
+            return texts
     if type(raw).__module__.startswith("pyarrow") and not hasattr(raw, "chunks"):
         import pyarrow as pa
 
@@ -61,6 +75,15 @@ def read_series(name: str, raw: Any, *, as_category: bool) -> Column:
     values = np.full(len(known), np.nan)
     values[known] = column.values
     return Column(column.feature, values, column.whole)
+
+
+def _texts(name: str, values: Any) -> Column | None:
+    """A pandas column, if all that it holds is text."""
+    with suppress(TypeError):  # some values cannot be hashed
+        codes, levels = sys.modules["pandas"].factorize(values)
+        if set(map(type, levels := levels.tolist())) == {str}:
+            return from_codes(name, codes, levels)
+    return None
 
 
 def _codes(series: nw.Series[Any]) -> tuple[Array, list[Any]]:

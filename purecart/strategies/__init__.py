@@ -9,5 +9,8 @@ except ImportError as error:
 
 from purecart.strategies.tables import datasets, rows, schemas
 from purecart.strategies.trees import addresses, alphas, prunings, trees
+from purecart.strategies.warm_up import warm_up
 
 __all__ = ["addresses", "alphas", "datasets", "prunings", "rows", "schemas", "trees"]
+
+warm_up()

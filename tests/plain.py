@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from math import inf, log2
 
 import purecart as pc
+from purecart import strategies
 from tests.helpers import rows_of
 
 
@@ -135,3 +136,8 @@ def priced_subtrees(node):
         for parts in product(*map(priced_subtrees, node.children)):
             costs, sizes, below = zip(*parts, strict=True)
             yield sum(costs), sum(sizes), pc.Branch(node.test, below, node.value, node.stats)
+
+
+EXACT = strategies.trees(priors_and_loss=False, max_leaves=9).map(
+    lambda tree: pc.Tree(tree.root, tree.schema)  # Gini or squared error, which fractions can hold
+)

@@ -1,4 +1,4 @@
-"""Faults that other tree libraries have had. The export cases are in test_exports.py."""
+"""Faults that other tree libraries have had. The export cases are in export/test_code.py."""
 
 import copy
 import pickle

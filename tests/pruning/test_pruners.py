@@ -1,5 +1,4 @@
 import pickle
-from fractions import Fraction
 from itertools import pairwise
 from math import inf
 
@@ -10,117 +9,11 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import purecart as pc
-from purecart import laws, strategies
-from purecart.pruning.pessimistic import estimated_errors
+from purecart import strategies
 from tests import plain
-from tests.helpers import branches, messy, table
+from tests.helpers import table
 
-EXACT = strategies.trees(priors_and_loss=False, max_leaves=9).map(
-    lambda tree: pc.Tree(tree.root, tree.schema)  # Gini or squared error, which fractions can hold
-)
 XOR = pc.cart(pc.dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]))
-
-
-def heavier_is_dearer(node):
-    return node.stats.weight**2 - 3
-
-
-def costs_for(tree):
-    named = ["gini", "entropy"] if tree.schema.classes else ["squared_error"]
-    return st.sampled_from(
-        [None, "error", *named, heavier_is_dearer, lambda node: node.stats.weight**0.5]
-    )
-
-
-@pytest.mark.parametrize(
-    "law",
-    [
-        laws.alphas_increase,
-        laws.path_is_nested,
-        laws.pruning_is_monotone,
-        laws.pruning_is_optimal,
-        laws.pruning_composes,
-    ],
-)
-@given(strategies.trees(), st.data())
-def test_the_laws_of_pruning(law, tree, draws):
-    law(tree, cost=draws.draw(costs_for(tree)))
-
-
-@given(EXACT)
-def test_prune_is_the_smallest_minimiser_among_all_subtrees(tree):
-    subtrees = list(plain.priced_subtrees(tree.root))
-    least = {size: min(cost for cost, n, _ in subtrees if n == size) for _, size, _ in subtrees}
-    crossings = {(least[a] - least[b]) / (b - a) for a in least for b in least if a < b}
-    points = sorted({Fraction(), *(alpha for alpha in crossings if alpha >= 0)})
-    path = pc.pruning_path(tree)
-    for alpha in [*points, *((a + b) / 2 for a, b in pairwise(points)), points[-1] + 1]:
-        cost, size, root = min(subtrees, key=lambda each: (each[0] + alpha * each[1], each[1]))
-        step = path.at(alpha=float(alpha))
-        assert pc.prune(tree, alpha=float(alpha)).root == step.tree.root == root
-        assert (step.n_leaves, step.cost) == (size, pytest.approx(float(cost), abs=1e-12))
-
-
-@given(strategies.trees(), st.data())
-def test_pruning_changes_nothing_and_shares_what_it_leaves(tree, draws):
-    before = pickle.dumps(tree)
-    pruned = pc.prune(tree, alpha=draws.draw(strategies.alphas(tree)))
-    assert pickle.dumps(tree) == before
-    for address, node in pc.walk(pruned):
-        assert (node is tree[address]) == (node == tree[address])
-
-
-def assert_weakest_links_give_the_path(tree, cost):
-    path, rounds = pc.pruning_path(tree, cost=cost), [(0.0, tree)]
-    while links := pc.links(tree, cost=cost):
-        assert [link.g for link in links] == sorted(link.g for link in links)
-        for address in sorted((link.address for link in links if link.is_weakest), reverse=True):
-            tree = pc.collapse(tree, at=address)
-        rounds[:] = [*rounds, (links[0].g, tree)] if links[0].g > 0 else [(0.0, tree)]
-    assert [(step.alpha, step.tree) for step in path] == [(pytest.approx(g), t) for g, t in rounds]
-
-
-@given(strategies.trees(), st.data())
-def test_collapsing_the_weakest_links_in_rounds_gives_the_path(tree, draws):
-    cost = draws.draw(costs_for(tree))
-    assert_weakest_links_give_the_path(tree, cost)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_so_it_does_on_lopsided_trees_where_a_few_links_join_a_long_list(seed):
-    noise = np.random.default_rng(seed).normal(size=300)
-    assert_weakest_links_give_the_path(pc.cart(table(np.arange(300.0), noise)), None)
-
-
-@given(strategies.trees())
-def test_a_steps_cut_leads_from_the_tree_before(tree):
-    path = pc.pruning_path(tree)
-    for step, following in zip(path, [*(step.alpha for step in path[1:]), inf], strict=True):
-        size = tree.n_leaves - sum(
-            tree.with_root(tree[address]).n_leaves - 1 for address in step.cut
-        )
-        for address in step.cut:
-            assert isinstance(tree[address], pc.Branch)
-            tree = pc.collapse(tree, at=address)
-        assert (step.tree, step.n_leaves, step.next_alpha) == (tree, size, following)
-        assert step.cost == pytest.approx(pc.cost_complexity(tree, alpha=0), abs=1e-12)
-        assert path.at(cp=step.cp) == path.at(ccp_alpha=step.ccp_alpha) == step
-
-
-@given(strategies.trees())
-def test_an_explanation_gives_the_alpha_at_which_prune_drops_the_branch(tree):
-    path = pc.pruning_path(tree)
-    for address in branches(tree):
-        why = pc.explain_pruning(tree, at=address)
-        assert (why.address, why.alpha) == (address, path[why.step].alpha)
-        assert address not in branches(pc.prune(tree, alpha=why.alpha))
-        before = pc.prune(tree, alpha=why.alpha * (1 - 1e-7)) if why.alpha else tree
-        (link,) = (link for link in pc.links(before) if link.address == address)
-        assert (why.g, why.leaf_cost, why.subtree_cost, why.n_leaves) == pytest.approx(
-            (link.g, link.leaf_cost, link.subtree_cost, link.n_leaves)
-        )
-        (taker,) = (cut for cut in path[why.step].cut if address[: len(cut)] == cut)
-        assert why.ancestor == (None if taker == address else taker)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
@@ -237,7 +130,7 @@ def test_a_gain_within_rounding_is_no_gain():
     )
 
 
-@given(EXACT)
+@given(plain.EXACT)
 def test_prune_to_is_the_cheapest_of_each_size(tree):
     subtrees = list(plain.priced_subtrees(tree.root))
     for most in range(1, tree.n_leaves + 2):
@@ -264,7 +157,7 @@ def test_reduced_error_pruning_is_the_smallest_with_least_error(tree, draws):
     assert pc.prune_reduced_error(tree, on=data).root == min(plain.subtrees(tree.root), key=merit)
 
 
-@given(EXACT, st.data())
+@given(plain.EXACT, st.data())
 def test_bottom_up_is_the_greedy_pass_and_never_beats_prune(tree, draws):
     alpha = draws.draw(strategies.alphas(tree))
 
@@ -291,66 +184,6 @@ def test_bottom_up_loses_on_xor():
         pc.cost_complexity(f(XOR, alpha=0.8), alpha=0.8) for f in (pc.prune_bottom_up, pc.prune)
     ]
     assert costs == pytest.approx([3.2, 2.8])
-
-
-def test_pessimistic_estimates():
-    weights, errors = np.array([0, 6, 16, 16, 1.2, 0.5, 3]), np.array([0, 0, 1, 0.5, 0.2, 0, 2.6])
-    none = weights * (1 - 0.25 ** (1 / np.maximum(weights, 0.1)))
-    expected = [
-        0,
-        none[1],
-        2.475715,
-        (none[3] + 2.475715) / 2,
-        0.2 + 0.8 * none[4] + 0.2 * 0.2,
-        none[5],
-        3,
-    ]
-    np.testing.assert_allclose(estimated_errors(weights, errors, 0.25), expected, atol=1e-6)
-
-
-def test_the_estimate_reaches_the_whole_weight_half_an_error_early():
-    estimates = estimated_errors(np.array([3.0, 3.0, 3.0]), np.array([2.5, 2.4, 1.6]), 0.25)
-    assert (estimates[0], 2.9 < estimates[1] < 3, estimates[2] < 2.6) == (3, True, True)
-
-
-def test_a_leaf_lighter_than_one_row_is_not_credited_with_errors_it_made():
-    none = 0.8 * (1 - 0.25 ** (1 / 0.8))
-    estimate = estimated_errors(np.array([0.8]), np.array([0.2]), 0.25)
-    assert estimate == pytest.approx([0.2 + 0.8 * none])
-
-
-def plain_raising(tree, data, confidence):
-    def estimate(leaf):
-        weight = np.array([leaf.stats.weight])
-        return estimated_errors(weight, weight - max(leaf.stats.counts), confidence)[0]
-
-    def errors(node):
-        return sum(map(estimate, plain.leaves(node)))
-
-    def visit(tree, at):
-        if isinstance(tree[at], pc.Leaf):
-            return tree
-        for position in range(len(tree[at].children)):
-            tree = visit(tree, (*at, position))
-        node = tree[at]
-        heaviest = max(reversed(node.children), key=lambda child: round(child.stats.weight, 9))
-        raised = pc.refit(pc.replace(tree, at=at, node=heaviest), on=data)
-        if estimate(node) <= min(errors(node), errors(raised[at])) + 0.1:
-            return pc.collapse(tree, at=at)
-        return visit(raised, at) if errors(raised[at]) <= errors(node) + 0.1 else tree
-
-    return visit(tree, ())
-
-
-@pytest.mark.parametrize("grow", [pc.c45(), pc.cart(), pc.id3()], ids=repr)
-def test_raising_a_level_at_a_time_matches_the_recursion(grow):
-    raised = 0
-    for seed, levels, confidence in [(0, 2, 0.05), (0, 3, 0.25), (5, 5, 0.05), (5, 5, 0.5)]:
-        full = grow(data := pc.dataset(*messy(250, seed, levels=levels)))
-        tree = pc.prune_pessimistic(full, confidence=confidence, raise_on=data)
-        assert tree == plain_raising(full, data, confidence)
-        raised += not pc.is_pruning_of(tree, full)
-    assert raised
 
 
 def test_a_path_is_a_sequence_and_a_value(credit_tree):

@@ -12,7 +12,7 @@ from purecart import laws, strategies
 from tests.helpers import AWKWARD, table
 
 # Written once by format version 1, and never to be rewritten.
-SAVED = sorted(Path(__file__).with_name("saved").glob("v1_*.json"))
+SAVED = sorted((Path(__file__).parents[1] / "saved").glob("v1_*.json"))
 
 
 @given(strategies.trees(forecasts=True))

@@ -16,7 +16,7 @@ def weigh(samples: Array, children: Array) -> int:
         if sample.child == UNKNOWN:
             unknown += 1
         else:
-            child = children[sample.child & POSITION]
+            child = children[sample.child]
             child.score, child.count = child.score + sample.weight, child.count + 1
     return unknown
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from purecart.arrays import Array, read_only
 from purecart.engine.compiler import jitable, kernel
+from purecart.engine.sorted_index import POSITION
 from purecart.engine.threads import FEW_CELLS, map_jobs
 from purecart.tree.split_table import UNKNOWN, SplitTable
 
-ROWS_TOGETHER = 64
+ROWS_TOGETHER = 32
 """Rows take each step together, so that one's wait for memory overlaps another's."""
 
 
@@ -19,7 +20,7 @@ def leaves(table: SplitTable, first: Array, matrix: Array, threads: int) -> Arra
     cells, nodes = _cells(matrix), np.zeros(matrix.shape[1], np.intp)
 
     def descend(start: int) -> None:
-        going = np.empty(ROWS_TOGETHER, np.intp)
+        going = np.empty((2, ROWS_TOGETHER), np.intp)
         _descend(table, first, cells, start, nodes[start : start + FEW_CELLS], going)
 
     starts = range(0, len(nodes), FEW_CELLS)
@@ -54,21 +55,30 @@ def _cells(matrix: Array) -> tuple[Array, int, int]:
 def _descend(
     table: SplitTable, first: Array, cells: Any, start: int, nodes: Array, going: Array
 ) -> None:
-    for block in range(0, len(nodes) if len(first) > 1 else 0, len(going)):
-        count = len(nodes[block : block + len(going)])
-        for i in range(count):
-            going[i] = block + i
-        while count:
-            rows, count = going[:count], 0
-            for row in rows:
-                split = table.splits[nodes[row]]
-                value = _value(cells, split, start + row)
-                child = 1 * (value > split.threshold)
-                if isnan(value - split.threshold):
-                    child = _answer(table, cells, split, start + row)
-                    child = split.missing if child == UNKNOWN else child
-                nodes[row], going[count] = first[nodes[row]] + child, row
-                count += table.splits[nodes[row]].column >= 0
+    rows, at, count, entered = going[0], going[1], 0, 0
+    while len(first) > 1 and (count or entered < len(nodes)):
+        while count < len(rows) and entered < len(nodes):
+            rows[count], at[count] = start + entered, 0
+            count, entered = count + 1, entered + 1
+        _compare(table.splits, first, cells, rows[:count], at)
+        stepped, count = count, 0
+        for i in range(stepped):
+            row, node = rows[i], at[i]
+            if node < 0:
+                split = table.splits[~node]
+                child = _answer(table, cells, split, row)
+                node = first[~node] + (split.missing if child == UNKNOWN else child)
+            rows[count], at[count], nodes[(row - start) & POSITION] = row, node, node
+            count += table.splits[node & POSITION].column >= 0
+
+
+@jitable
+def _compare(splits: Array, first: Array, cells: Any, rows: Array, at: Array) -> None:
+    """Takes the step that a plain comparison decides, and inverts the node of any other row."""
+    for i in range(len(rows)):
+        node = at[i] & POSITION
+        value, threshold = _value(cells, splits[node], rows[i]), splits[node].threshold
+        at[i] = ~node if isnan(value - threshold) else first[node] + (value > threshold)
 
 
 @kernel
@@ -90,7 +100,7 @@ def _answer_each(table: SplitTable, cells: Any, nodes: Array, rows: Array, found
 @jitable
 def _value(cells: Any, split: Any, row: int) -> Any:
     line, column_step, row_step = cells
-    return line[split.column * column_step + row * row_step]
+    return line[(split.column * column_step + row * row_step) & 2**62 - 1]
 
 
 @jitable

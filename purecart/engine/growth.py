@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from purecart.arrays import TIE, Array, record
+from purecart.arrays import TIE, Array
 from purecart.engine.statistics import NODE, VALUE, as_statistics
 from purecart.engine.subtree import WAITING, Output, grow_nodes
 from purecart.engine.threads import FEW_CELLS, workers
@@ -26,7 +26,6 @@ from purecart.tree.split_table import LEVEL, SPLIT, SplitTable
 from purecart.tree.traversal import preorder
 
 NODES_IN_PART = 2**15
-USED = record(nodes=int, values=int, surrogates=int, levels=int)
 CALLBACK = CFUNCTYPE(None, c_int64)
 NOT_ASKING = nullcontext(CALLBACK(int))
 Criterion: TypeAlias = Callable[[Array, Array], Array]
@@ -94,7 +93,6 @@ def _grow_part(problem: Problem, rules: Rules, task: Task, halt: Array) -> tuple
         np.empty(n_nodes, SPLIT),
         np.empty(n_nodes * MOST_SURROGATES * (rules.missing == SURROGATE), SPLIT),
         np.empty(4 * n_nodes + (1 + MOST_SURROGATES) * arity, LEVEL),
-        np.zeros(1, USED)[0],
     )
     stack = np.empty(len(waiting) + 4 * arity + 64, WAITING)
     stack[: len(waiting)] = waiting
@@ -102,9 +100,10 @@ def _grow_part(problem: Problem, rules: Rules, task: Task, halt: Array) -> tuple
     arrays = problem.matrix, problem.columns, problem.class_weights, index, samples
     with _asking(problem.criterion, work, halt) if rules.criterion == CUSTOM else NOT_ASKING as ask:
         height = grow_nodes(work, *arrays, stack, len(waiting), out, halt, ask)
-    n_nodes, n_values, n_surrogates, n_levels = out.used.tolist()
-    ends = n_nodes, n_values, n_nodes, n_surrogates, n_levels
-    part = Output._make([*(array[:end] for array, end in zip(out, ends, strict=False)), None])
+    used = [
+        work.state[name] for name in ("n_nodes", "n_values", "n_nodes", "n_surrogates", "n_levels")
+    ]
+    part = Output(*(array[:end] for array, end in zip(out, used, strict=True)))
     return part, Task(index, samples, stack[:height])
 
 
@@ -151,7 +150,7 @@ def _breadth_first(parts: list[Output]) -> tuple[Array, NodeStatistics, SplitTab
         part.splits["first_surrogate"] += n_surrogates
         part.splits["first_level"] += n_levels
         part.surrogates["first_level"] += n_levels
-    nodes, values, splits, surrogates, levels = map(_joined, list(zip(*parts, strict=True))[:-1])
+    nodes, values, splits, surrogates, levels = map(_joined, zip(*parts, strict=True))
     order = (-nodes["depth"]).argsort(kind="stable")[::-1]
     table = SplitTable(splits.take(order), surrogates, levels)
     return nodes.take(order), as_statistics(nodes, values).take(order), table

@@ -7,12 +7,16 @@ from purecart.tree.split_table import UNKNOWN
 
 
 @jitable
-def weigh(samples: Array, children: Array) -> int:
-    """Scores each child by its weight so far, and returns how many samples have no child."""
+def weigh(samples: Array, children: Array, otherwise: int) -> int:
+    """Gives `otherwise` to samples with no child, and scores each child by its weight.
+
+    It returns how many samples still have none.
+    """
     for child in children:
         child.score, child.count = 0.0, 0
     unknown = 0
     for sample in samples:
+        sample.child = otherwise if sample.child == UNKNOWN else sample.child
         if sample.child == UNKNOWN:
             unknown += 1
         else:

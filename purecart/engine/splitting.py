@@ -8,48 +8,48 @@ import numpy as np
 from purecart.arrays import Array
 from purecart.engine.compiler import jitable
 from purecart.engine.sorted_index import POSITION, count_known, differ
+from purecart.engine.workspace import C45, MULTIWAY
 from purecart.tree.split_table import UNKNOWN
 
 
 @jitable
-def apply_cut(
-    split: Any, position: int, is_whole: bool, values: Array, keys: Array, samples: Array
-) -> None:
-    """Sets the threshold, and gives a child to each sample that lacks one and has a value."""
-    low = values[samples[keys[position - 1] & POSITION].row]
-    high = values[samples[keys[position] & POSITION].row]
-    threshold = _midpoint(low, high)
-    split.threshold, split.n_levels = np.floor(threshold) if is_whole else threshold, 0
-    for i in range(count_known(keys)):
-        sample = samples[keys[i] & POSITION]
-        if sample.child == UNKNOWN:
-            sample.child = (i >= position) ^ split.reverse
-
-
-@jitable
-def apply_grouping(
+def apply_split(
+    state: Any,
     split: Any,
+    column: Any,
+    position: int,
     sides: Array,
-    n_declared: int,
-    levels: Array,
     values: Array,
     keys: Array,
     samples: Array,
+    levels: Array,
 ) -> None:
-    """The same, listing the `levels` present or, as C4.5 does, a child for each declared one."""
-    split.threshold, split.n_levels, level, child = nan, n_declared, 0, 0
-    for code in range(n_declared):
-        levels[code].code = levels[code].child = code
+    """Sets the threshold or lists the levels, and gives a child to each sample that it can."""
+    split.threshold, split.first_level, split.n_levels = nan, state.n_levels, 0
+    split.is_multiway, split.n_surrogates, split.known_gain = state.categories == MULTIWAY, 0, nan
+    has_all_levels, levels = state.choice == C45, levels[state.n_levels :]
+    if not column.is_category:
+        low = values[samples[keys[position - 1] & POSITION].row]
+        threshold = _midpoint(low, values[samples[keys[position] & POSITION].row])
+        split.threshold = np.floor(threshold) if column.is_whole else threshold
+    elif has_all_levels:  # even those with no rows here
+        split.n_levels = column.n_levels
+        for code in range(column.n_levels):
+            levels[code].code = levels[code].child = code
+    level = child = 0
     for i in range(count_known(keys)):
         sample = samples[keys[i] & POSITION]
-        if not i or differ(keys[i], keys[i - 1]):
+        if not column.is_category:
+            child = (i >= position) ^ split.reverse
+        elif not i or differ(keys[i], keys[i - 1]):
             code = int(values[sample.row])
-            child, level = code if n_declared else sides[level], level + 1
-            if child != UNKNOWN and not n_declared:
+            child, level = code if has_all_levels else sides[level], level + 1
+            if child != UNKNOWN and not has_all_levels:
                 levels[split.n_levels].code, levels[split.n_levels].child = code, child
                 split.n_levels += 1
         if sample.child == UNKNOWN:
             sample.child = child
+    state.n_levels += split.n_levels
 
 
 @jitable

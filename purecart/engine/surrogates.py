@@ -7,32 +7,63 @@ from purecart.arrays import TIE, Array
 from purecart.engine.compiler import jitable
 from purecart.engine.criterion import first_best
 from purecart.engine.sorted_index import POSITION, count_known, differ
+from purecart.engine.splitting import apply_split
+from purecart.engine.workspace import MOST_SURROGATES, Workspace
 from purecart.tree.split_table import UNKNOWN
 
 
 @jitable
-def score_surrogate(
-    is_category: bool,
-    keys: Array,
+def add_surrogates(
+    work: Workspace,
+    matrix: Array,
+    columns: Array,
+    index: Array,
+    start: int,
     samples: Array,
-    children: Array,
-    sides: Array,
-    cuts: Array,
-    best: Any,
+    primary: Any,
+    surrogates: Array,
+    levels: Array,
 ) -> None:
-    """Scores a column by the share of weight that it can send the node's own way.
-
-    That must beat going with the majority. Its `gain` is how much of the way it is to perfect.
-    """
-    left, right = children[0].score, children[1].score
-    majority = (left if left > right else right) / (left + right)
-    keys, best.reverse = keys[: count_known(keys)], False
-    if is_category:
-        share = _mimic_by_levels(keys, samples, sides, right - left > TIE * right) / (left + right)
-    else:
-        share = _mimic_by_cut(keys, samples, cuts, best) / (left + right)
-    if share > majority + TIE:
-        best.score, best.gain = share, (share - majority) / (1 - majority)
+    """Keeps the best few that beat going with the majority, and places rows by them in turn."""
+    state, stop = work.state, start + len(samples)
+    left, right = work.children[0].score, work.children[1].score
+    majority, usual_side = (
+        (left if left > right else right) / (left + right),
+        right - left > TIE * right,
+    )
+    for column in range(len(index)):
+        keys, best = index[column, start:stop], work.best[column]
+        agreeing, best.reverse = 0.0, False
+        if column != primary.column and differ(keys[0], keys[-1]):
+            keys = keys[: count_known(keys)]
+            if columns[column].is_category:
+                agreeing = _mimic_by_levels(keys, samples, work.sides[column], usual_side)
+            else:
+                agreeing = _mimic_by_cut(keys, samples, work.candidates, best)
+        share = agreeing / (left + right)
+        best.score = share if share > majority + TIE else -inf
+    primary.first_surrogate = state.n_surrogates
+    while primary.n_surrogates < MOST_SURROGATES:
+        column, _ = first_best(work.best, TIE)
+        if column < 0:
+            break
+        split, best = surrogates[state.n_surrogates], work.best[column]
+        split.column, split.missing, split.reverse = column, 0, best.reverse
+        split.agreement, split.adjusted = best.score, (best.score - majority) / (1 - majority)
+        keys, sides, best.score = index[column, start:stop], work.sides[column], -inf
+        apply_split(
+            state,
+            split,
+            columns[column],
+            best.position,
+            sides,
+            matrix[column],
+            keys,
+            samples,
+            levels,
+        )
+        state.n_surrogates += 1
+        primary.n_surrogates += 1
 
 
 @jitable

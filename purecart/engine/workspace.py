@@ -42,9 +42,13 @@ class Rules(NamedTuple):
     most_rows_alone: float = np.inf
 
 
-class Scale(NamedTuple):
-    """The node in hand. Weights are in units of `quantum`, and impurities in units of `unit`."""
+class Progress(NamedTuple):
+    """The output so far, and the node in hand: its weights in `quantum`s and gains in `unit`s."""
 
+    n_nodes: int
+    n_values: int
+    n_surrogates: int
+    n_levels: int
     quantum: float
     unit: float
     centre: float
@@ -62,7 +66,7 @@ class Scale(NamedTuple):
     is_answered: bool
 
 
-STATE = record(**Rules.__annotations__, **Scale.__annotations__)
+STATE = record(**Rules.__annotations__, **Progress.__annotations__)
 COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, has_many_levels=bool)
 SAMPLE = record(row="i4", child="i4", target=float, weight=float)
 """A row at a node, or C4.5's part of one."""
@@ -108,7 +112,7 @@ def workspace(rules: Rules, columns: Array, size: int, room: int) -> Workspace:
     arity = int(columns["n_levels"].max()) + 2
     n_levels, n_candidates = min(arity, size), 2 * size + 2**MOST_LEVELS_IN_FULL
     n_asked = (ASKED_AT_ONCE + 4 * n_candidates) * (rules.criterion == CUSTOM)
-    state = np.array([rules + (0,) * len(Scale._fields)], STATE)[0]
+    state = np.array([rules + (0,) * len(Progress._fields)], STATE)[0]
     state["first_asked"] = LEVELS + n_levels
     return Workspace(
         state,

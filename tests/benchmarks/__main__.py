@@ -33,7 +33,18 @@ COMPARED = (
     beside_peers,
 )
 GROUPS = dict.fromkeys(
-    ["grow", "real", "shapes", "methods", "path", "predict", "interfaces"], COMPARED
+    [
+        "everyday_fit",
+        "everyday_cart",
+        "real",
+        "grow",
+        "shapes",
+        "methods",
+        "path",
+        "predict",
+        "interfaces",
+    ],
+    COMPARED,
 ) | {
     "scale": (
         ("Table", "Time", "Peak memory beyond the input", "÷ input"),

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,18 @@ def real():
             yield against_all(name, table)
 
 
+def everyday_fit():
+    for name, table in tables.everyday():
+        ours = seconds(lambda t=table: pc.fit(data_of(*t)))
+        yield name, ours, {"rpart": peers.rpart(*table, folds=10)}
+
+
+def everyday_cart():
+    for name, table in tables.everyday():
+        ours = seconds(lambda t=table: pc.cart(data_of(*t)))
+        yield name, ours, {"scikit-learn": peers.scikit_learn(*table), "rpart": peers.rpart(*table)}
+
+
 def shapes():
     yield against_all("Wide, 2,000 × 2,000", tables.classes(2_000, 2_000))
     yield against_all("Tall, 1,000,000 × 4", tables.classes(1_000_000, 4))
@@ -58,6 +71,10 @@ def shapes():
     yield against_all("Nine values a column", tables.few_values())
     yield against_all("A tenth missing", tables.with_gaps())
     yield against_all("Weights", tables.with_weights())
+
+
+def own_gini(stats):
+    return 1 - ((stats.counts / stats.weight) ** 2).sum(axis=0)
 
 
 def methods():
@@ -79,6 +96,8 @@ def methods():
     ours = seconds(lambda: pc.cart(data_of(*table), missing="surrogate"))
     yield "Surrogates, a tenth missing", ours, {"rpart": peers.rpart(*table, surrogates=5)}
     table = tables.classes()
+    ours = seconds(lambda: pc.cart(data_of(*table), criterion=own_gini))
+    yield "A criterion in Python", ours, {}
     yield (
         "`fit`, 10 folds",
         seconds(lambda: pc.fit(data_of(*table))),
@@ -148,6 +167,12 @@ def interfaces():
         {"numpy": python("-c", "import numpy")},
     )
     yield "The command, on credit", python("-m", "purecart"), {}
+    with tempfile.TemporaryDirectory() as cache:
+        start, cold = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
+        subprocess.run(
+            [sys.executable, "-m", "purecart"], env=cold, check=True, capture_output=True
+        )
+        yield "The same, the first time", perf_counter() - start, {}
     X, y = tables.classes()
     yield (
         "`TreeClassifier.fit`",
@@ -226,6 +251,11 @@ def transforms():
             "disagreement": lambda t: pc.disagreement(t, twin),
         }, tree
 
+    def first_use(rows):
+        data = data_of(*tables.amounts(rows))
+        return seconds(lambda: pc.cart(data).root) - seconds(lambda: pc.cart(data))
+
+    yield "Building the nodes", first_use(100), first_use(100_000)
     sizes = jobs(100), jobs(100_000)
     for name in sizes[0][0]:
         yield (
@@ -245,6 +275,7 @@ if levels:
     X[:, 3] = (X[:, 3] * levels).astype(int)
 def peak():
     return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
+pc.cart(pc.datasets.loan())  # loads the engine
 before, start = peak(), time.perf_counter()
 data = pc.dataset(X, y, task="classification", categorical=["x3"] if levels else [])
 tree = pc.cart(data, max_depth=depth or None)

@@ -124,7 +124,7 @@ def outside(command, frame, arguments=(), missing="", limit=30):
 def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0):
     if not shutil.which("Rscript"):
         return None
-    repeats = 200 if len(y) < 1000 else 1 if folds or len(y) > 100_000 else 2
+    repeats = 50 if len(y) < 2000 else 5 if len(y) < 20_000 else 2 - bool(folds or len(y) > 1e5)
     return outside(
         ["Rscript", HERE / "rpart.R"],
         as_frame(X, y, weights),

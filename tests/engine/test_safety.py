@@ -39,6 +39,7 @@ USES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("damage", DAMAGE, ids=lambda damage: str(damage)[:70])
 def test_a_tree_that_would_send_rows_astray_is_refused(damage):
     tree = TREE.with_root(evolve(TREE.root, **damage))
@@ -77,6 +78,7 @@ def test_arrays_that_do_not_fit_their_schema_are_refused(matrix, targets, weight
         pc.Dataset(table(["a", "b"], [0, 1]).schema, np.array(matrix), np.array(targets), weights)
 
 
+@pytest.mark.large
 def test_an_error_in_a_users_criterion_stops_every_thread():
     calls = []
 

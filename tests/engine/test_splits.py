@@ -96,6 +96,7 @@ def assert_routes_agree(grow, data):
 
 @pytest.mark.parametrize("classes", [2, 9])
 @pytest.mark.parametrize("grow", [*GROWERS, pc.cart(max_leaf_nodes=30)], ids=repr)
+@pytest.mark.large
 def test_growing_in_parts_changes_nothing_on_a_messy_table(grow, classes):
     assert_routes_agree(grow, pc.dataset(*messy(400, seed=1, classes=classes, levels=20)))
 
@@ -112,6 +113,13 @@ def test_a_column_with_no_values_changes_no_test(grow):
     assert shape(grow(pc.dataset({"empty": [None] * 8, "x": x}, y))) == shape(grow(table(x, y)))
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_line_of_many_levels_parts_classes_that_follow_the_levels(classes):
+    level = np.arange(60) // 2
+    tree = pc.cart(table(level, level % classes, categorical=["x"]))
+    assert (tree.n_leaves, tree.root.test.left) == (classes, tuple(range(0, 30, classes)))
+
+
 def test_rows_shared_among_many_children_find_room():
     random = np.random.default_rng(0)
     level, x = np.arange(400) // 10, random.normal(size=400)
@@ -122,6 +130,7 @@ def test_rows_shared_among_many_children_find_room():
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.large
 def test_threads_change_nothing(classes):
     data = pc.dataset(*messy(70_000, seed=2, classes=classes))
     one, several = (pc.cart(data, max_depth=9, threads=threads) for threads in (1, 3))
@@ -195,6 +204,7 @@ def test_a_users_criterion_matches_the_built_in_one(data, missing):
 
 
 @pytest.mark.parametrize("classes", [0, 3])
+@pytest.mark.large
 def test_a_users_criterion_is_asked_in_batches_on_a_large_node(classes):
     data, sizes = pc.dataset(*messy(9000, seed=0, classes=classes, digits=6)), []
 

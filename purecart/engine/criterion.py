@@ -82,7 +82,7 @@ def impurity(state: Any, sums: Array, part: int) -> Any:
     """Total impurity, give or take anything that simply adds over rows."""
     weight, signal, terms = sums[part, WEIGHT], sums[part, SIGNAL], 0.0
     if state.criterion == CUSTOM:
-        return _ask(state, sums, part) * weight
+        return ask(state, sums, part) * weight
     if state.criterion == SQUARED_ERROR:
         return -signal * signal / weight
     for slot in range(SIGNAL, state.width):
@@ -91,15 +91,19 @@ def impurity(state: Any, sums: Array, part: int) -> Any:
 
 
 @jitable
-def _ask(state: Any, sums: Array, part: int) -> Any:
-    """A search under a user's criterion runs twice: to list its questions, then on the answers.
-
-    A question is a row of `sums`: a place for the answer, the weight, and the other statistics.
-    """
-    at, weight, signal = state.first_asked + state.n_asked, sums[part, WEIGHT], sums[part, SIGNAL]
+def ask(state: Any, sums: Array, part: int) -> Any:
+    """A search under a user's criterion runs twice: to list its questions, then on the answers."""
+    at = (state.first_asked + state.n_asked) & POSITION
     state.n_asked += 1
-    if state.is_answered:
-        return sums[at, 0]
+    if not state.is_answered:
+        _write_question(state, sums, part, at)
+    return sums[at, 0]
+
+
+@jitable
+def _write_question(state: Any, sums: Array, part: int, at: int) -> None:
+    """It is a row of `sums`: a place for the answer, the weight, and the other statistics."""
+    weight, signal, sums[at, 0] = sums[part, WEIGHT], sums[part, SIGNAL], 0.0
     sums[at, 1] = weight * state.quantum
     for label in range(state.n_classes):
         sums[at, 2 + label] = sums[part, SIGNAL + label] * state.quantum
@@ -107,7 +111,6 @@ def _ask(state: Any, sums: Array, part: int) -> Any:
         sse = sums[part, SQUARES] * state.square_step - signal / weight * signal
         sums[at, 2] = state.centre + signal / weight * state.step
         sums[at, 3] = sse * (sse > 0) * state.step * state.step * state.quantum
-    return 0.0
 
 
 @jitable

@@ -10,18 +10,17 @@ from purecart.arrays import Array
 from purecart.engine import c45
 from purecart.engine.compiler import jitable
 from purecart.engine.criterion import (
+    ask,
     clear,
     combine,
     first_best,
     from_terms,
-    gain,
     information,
-    sum_runs,
     term,
 )
 from purecart.engine.scaling import power_above
 from purecart.engine.sorted_index import POSITION, differ
-from purecart.engine.workspace import C45, GAIN, GINI, KNOWN, LEFT, RIGHT, SIGNAL, WEIGHT
+from purecart.engine.workspace import C45, GAIN, GINI, KNOWN, LEFT, RIGHT, SIGNAL, SQUARES, WEIGHT
 
 
 @jitable
@@ -74,16 +73,21 @@ def scan_classes(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Arra
 
 @jitable
 def scan_sums(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
-    """For a criterion that needs all of each side's sums."""
+    """For a user's criterion, which is asked about each side's sums."""
     clear(state, sums, LEFT)
-    start = n_cuts = 0
+    known, weight, n_cuts = sums[KNOWN, WEIGHT], 0.0, 0
     for i in range(len(keys) - state.min_leaf_rows):
-        if differ(keys[i], keys[i + 1]):
-            sum_runs(state, keys[start : i + 1], scaled, sums, RIGHT)
-            combine(state, sums, LEFT, LEFT, RIGHT, 1.0)
-            start, cut = i + 1, cuts[n_cuts]
-            cut.score, cut.weight, cut.position = gain(state, sums), sums[LEFT, WEIGHT], i + 1
-            n_cuts += i + 1 >= state.first_cut
+        row = scaled[keys[i] & POSITION]
+        sums[LEFT, WEIGHT] = weight = weight + row.weight
+        sums[LEFT, SQUARES] += row.square
+        sums[LEFT, SIGNAL + row.slot] += row.weight if row.slot else row.signal
+        if differ(keys[i], keys[i + 1]) and i + 1 >= state.first_cut:
+            if not state.is_answered:
+                combine(state, sums, RIGHT, KNOWN, LEFT, -1.0)
+            after = ask(state, sums, LEFT) * weight + ask(state, sums, RIGHT) * (known - weight)
+            cut = cuts[n_cuts]
+            cut.score, cut.weight, cut.position = state.known_impurity - after, weight, i + 1
+            n_cuts += 1
     return n_cuts
 
 

@@ -1,6 +1,6 @@
 """Weakest-link pruning: the α at which each branch goes, and the steps that those make."""
 
-from math import inf
+from math import inf, nextafter
 from typing import Any
 
 import numpy as np
@@ -111,7 +111,8 @@ def _group(
         if alpha + slack < ceiling:
             ceiling = alpha + slack
         if slack < least:
-            lowest = np.maximum(alpha - slack, np.nextafter(prices[0, step - 1], inf))
+            before = prices[0, step - 1]
+            lowest = alpha - slack if alpha - slack > before else nextafter(before, inf)
             prices[0, step], prices[1, step], least = alpha, lowest, slack
         steps[node] = step
     for node in range(len(first)):

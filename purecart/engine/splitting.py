@@ -1,6 +1,6 @@
 """From a column's best split to a row of the split table, and to each sample's child."""
 
-from math import inf, isnan, nan
+from math import inf, isnan, nan, nextafter
 from typing import Any
 
 import numpy as np
@@ -8,23 +8,27 @@ import numpy as np
 from purecart.arrays import Array
 from purecart.engine.compiler import jitable
 from purecart.engine.sorted_index import POSITION, count_known, differ
-from purecart.engine.workspace import C45, MULTIWAY
+from purecart.engine.workspace import C45, MULTIWAY, Workspace
 from purecart.tree.split_table import UNKNOWN
 
 
 @jitable
 def apply_split(
-    state: Any,
+    work: Workspace,
     split: Any,
-    column: Any,
-    position: int,
-    sides: Array,
-    values: Array,
-    keys: Array,
+    matrix: Array,
+    columns: Array,
+    index: Array,
+    start: int,
     samples: Array,
     levels: Array,
 ) -> None:
     """Sets the threshold or lists the levels, and gives a child to each sample that it can."""
+    state, column, values = work.state, columns[split.column], matrix[split.column]
+    keys, position = (
+        index[split.column, start : start + len(samples)],
+        work.best[split.column].position,
+    )
     split.threshold, split.first_level, split.n_levels = nan, state.n_levels, 0
     split.is_multiway, split.n_surrogates, split.known_gain = state.categories == MULTIWAY, 0, nan
     has_all_levels, levels = state.choice == C45, levels[state.n_levels :]
@@ -43,7 +47,7 @@ def apply_split(
             child = (i >= position) ^ split.reverse
         elif not i or differ(keys[i], keys[i - 1]):
             code = int(values[sample.row])
-            child, level = code if has_all_levels else sides[level], level + 1
+            child, level = code if has_all_levels else work.sides[split.column, level], level + 1
             if child != UNKNOWN and not has_all_levels:
                 levels[split.n_levels].code, levels[split.n_levels].child = code, child
                 split.n_levels += 1
@@ -59,5 +63,5 @@ def _midpoint(low: float, high: float) -> float:
     if isnan(high):
         return inf
     if not low < cut < high:
-        cut = low if low > -inf else 0.0 if high == inf else np.nextafter(high, -inf)
+        cut = low if low > -inf else 0.0 if high == inf else nextafter(high, -inf)
     return cut + 0.0  # never -0.0

@@ -12,7 +12,7 @@ from purecart.engine.scaling import scale_residuals, scale_weights
 from purecart.engine.search import choose, search
 from purecart.engine.splitting import apply_split
 from purecart.engine.statistics import summarise
-from purecart.engine.surrogates import add_surrogates
+from purecart.engine.surrogates import find_surrogates
 from purecart.engine.workspace import (
     CUSTOM,
     LEARN,
@@ -89,21 +89,10 @@ def grow_nodes(
 
         if split.column >= 0:
             # Give each sample its child.
-            best, keys, sides = work.best[column], index[column, start:stop], work.sides[column]
-            split.reverse = False
+            best, split.reverse = work.best[column], False
             for sample in own:
                 sample.child = UNKNOWN
-            apply_split(
-                state,
-                split,
-                columns[column],
-                best.position,
-                sides,
-                matrix[column],
-                keys,
-                own,
-                out.levels,
-            )
+            apply_split(work, split, matrix, columns, index, start, own, out.levels)
             node.arity = split.n_levels if split.is_multiway and split.n_levels > 2 else 2
             children = work.children[: node.arity]
             n_unknown = weigh(own, children, UNKNOWN)
@@ -111,9 +100,9 @@ def grow_nodes(
             split.missing = best.missing if n_unknown and state.missing == LEARN else heaviest
             if state.missing == SURROGATE:
                 split.known_gain = best.gain / (state.impurity or 1.0) if n_unknown else nan
-                add_surrogates(
-                    work, matrix, columns, index, start, own, split, out.surrogates, out.levels
-                )
+                find_surrogates(work, columns, index, start, own, split, out.surrogates)
+                for each in out.surrogates[split.first_surrogate : state.n_surrogates]:
+                    apply_split(work, each, matrix, columns, index, start, own, out.levels)
             if n_unknown and state.missing != SHARE:
                 n_unknown = weigh(own, children, 1 * split.missing)
 

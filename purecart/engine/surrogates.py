@@ -7,24 +7,21 @@ from purecart.arrays import TIE, Array
 from purecart.engine.compiler import jitable
 from purecart.engine.criterion import first_best
 from purecart.engine.sorted_index import POSITION, count_known, differ
-from purecart.engine.splitting import apply_split
 from purecart.engine.workspace import MOST_SURROGATES, Workspace
 from purecart.tree.split_table import UNKNOWN
 
 
 @jitable
-def add_surrogates(
+def find_surrogates(
     work: Workspace,
-    matrix: Array,
     columns: Array,
     index: Array,
     start: int,
     samples: Array,
     primary: Any,
-    surrogates: Array,
-    levels: Array,
+    found: Array,
 ) -> None:
-    """Keeps the best few that beat going with the majority, and places rows by them in turn."""
+    """Lists the best few that beat going with the majority; their splits stay in `work.best`."""
     state, stop = work.state, start + len(samples)
     left, right = work.children[0].score, work.children[1].score
     majority, usual_side = (
@@ -47,21 +44,10 @@ def add_surrogates(
         column, _ = first_best(work.best, TIE)
         if column < 0:
             break
-        split, best = surrogates[state.n_surrogates], work.best[column]
+        split, best = found[state.n_surrogates], work.best[column]
         split.column, split.missing, split.reverse = column, 0, best.reverse
         split.agreement, split.adjusted = best.score, (best.score - majority) / (1 - majority)
-        keys, sides, best.score = index[column, start:stop], work.sides[column], -inf
-        apply_split(
-            state,
-            split,
-            columns[column],
-            best.position,
-            sides,
-            matrix[column],
-            keys,
-            samples,
-            levels,
-        )
+        best.score = -inf
         state.n_surrogates += 1
         primary.n_surrogates += 1
 

@@ -1,7 +1,6 @@
 """Deciding what a column of text holds: numbers, dates or levels."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 
 from purecart.data.csv_dates import SHAPE
@@ -9,12 +8,12 @@ from purecart.data.csv_numbers import (
     is_code,
     is_number,
 )
+from purecart.tree.spelling import look
 
 PLACEHOLDER = re.compile(
     r"\W*|#.*|n\.?/?a\.?|n\.?d\.?|null|nil|none|unknown|missing|error|tbd|x", re.IGNORECASE
 )
 FEW_NUMBERS = 10
-LOOK_ALIKES = str.maketrans("\u00a0’", " '")
 
 
 def guess_family(counts: Mapping[str, int]) -> str:
@@ -42,6 +41,6 @@ def guess_family(counts: Mapping[str, int]) -> str:
 
 def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
     """Levels that look the same on a screen become the commonest of their spellings."""
-    looks = {text: unicodedata.normalize("NFC", text).translate(LOOK_ALIKES) for text in counts}
+    looks = {text: look(text) for text in counts}
     commonest = {looks[text]: text for text in sorted(counts, key=counts.__getitem__)}
-    return {text: commonest[look] for text, look in looks.items()}
+    return {text: commonest[looks[text]] for text in counts}

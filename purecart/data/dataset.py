@@ -119,9 +119,9 @@ class Dataset:
         if schema.classes == self.schema.classes:
             return self.targets
         codes = read_as(schema.outcome, Column(self.schema.outcome, self.targets)).values
-        if set(schema.classes).isdisjoint(self.schema.classes):
+        if len(codes) and (codes >= len(schema.classes)).all():
             raise ValueError(
-                f"the data has the classes {some(self.schema.classes)}, "
+                f"the data has the classes {some(list(dict.fromkeys(self.y.tolist())))}, "
                 f"but the tree has only {some(schema.classes)}"
             )
         return np.where(codes < len(schema.classes), codes, -1).astype(np.intp)

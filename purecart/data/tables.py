@@ -107,6 +107,9 @@ def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
     if not feature.has_levels:
         return Column(feature, decoded(np.array([*column.feature.levels, np.nan]), column.values))
     levels = tuple(dict.fromkeys(feature.levels + column.feature.levels))
+    if len(levels) > len(feature.levels):  # of which a declared one may be in no row
+        for code in np.unique(column.values[~np.isnan(column.values)]).astype(np.intp).tolist():
+            feature.require_own_spelling(column.feature.levels[code])
     wider = Feature(feature.name, feature.kind, levels)
     recoded = np.array([*map(wider.codes.get, column.feature.levels), None], dtype=float)
     return Column(wider, decoded(recoded, column.values))

@@ -55,4 +55,7 @@ def read_value(feature: Feature, value: Any) -> Any:
         return str(value)  # a category of another type, such as an interval, is known by its text
     if not can_stand_for(found, feature):
         raise wrong_kind(feature, f"{found} ({value!r})")
-    return value if feature.has_levels else float(as_number(value))
+    if not feature.has_levels:
+        return float(as_number(value))
+    feature.require_own_spelling(value)
+    return value

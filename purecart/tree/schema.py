@@ -10,6 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purecart.arrays import Array
+from purecart.tree.spelling import gist
 
 Kind: TypeAlias = Literal["number", "date", "category", "ordered"]
 Task: TypeAlias = Literal["classification", "regression"]
@@ -44,6 +45,18 @@ class Feature:
     def codes(self) -> Mapping[Value, int]:
         """Each level's position."""
         return MappingProxyType({level: code for code, level in enumerate(self.levels)})
+
+    def require_own_spelling(self, level: Value) -> None:
+        """A level that is really new may pass, but not one of ours spelt in another way."""
+        if isinstance(level, str) and level not in self.codes and gist(level) in self._by_gist:
+            raise ValueError(
+                f"{self.name!r} holds {level!r}, but the tree learnt that as "
+                f"{self._by_gist[gist(level)]!r}; spell it the same way"
+            )
+
+    @cached_property
+    def _by_gist(self) -> dict[str, str]:
+        return {gist(level): level for level in self.levels if isinstance(level, str)}
 
 
 @frozen

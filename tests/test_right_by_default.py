@@ -1,0 +1,34 @@
+"""Ordinary tables on which a tree library's defaults can quietly give a useless tree."""
+
+import pandas as pd
+import pytest
+
+import purecart as pc
+from tests.helpers import table
+
+
+@pytest.mark.parametrize("labels", [["lo.", "hi."], ["lo", "HI "], ["small", "large"]])
+def test_classes_that_are_foreign_to_the_tree_are_refused(labels):
+    tree = pc.cart(table([1, 2, 3], ["lo", "HI", "HI"]))
+    for use in (pc.score, pc.validate, pc.prune_reduced_error, pc.refit):
+        with pytest.raises(ValueError, match=r"the tree (has only|learnt that as)"):
+            use(tree, on=table([1, 2], labels, like=tree))
+
+
+@pytest.mark.parametrize("level", ["yes", "YES", "Yes ", "NO", "it’s", "cafe\u0301", "Yes."])
+def test_a_respelt_level_is_refused(level):
+    tree = pc.id3(table(["Yes", "No", "it's", "café"], [0, 1, 2, 3]))
+    for use in (
+        lambda: pc.predict(tree, pd.DataFrame({"x": ["Yes", level]})),
+        lambda: pc.predict_one(tree, {"x": level}),
+        lambda: table([level], [0], like=tree),
+        lambda: pc.score(tree, on=table([level], [0])),
+    ):
+        with pytest.raises(ValueError, match="spell it the same way"):
+            use()
+
+
+def test_a_level_that_is_really_new_goes_the_missing_way():
+    tree = pc.cart(table(["AA", "AA", "Yes"], [0, 0, 1]))
+    unused = pd.Categorical(["Aa", "Maybe"], ["Aa", "Maybe", "yes"])
+    assert pc.predict(tree, {"x": unused}).tolist() == [0, 0]

@@ -1,5 +1,6 @@
 """Ordinary tables on which a tree library's defaults can quietly give a useless tree."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,3 +33,12 @@ def test_a_level_that_is_really_new_goes_the_missing_way():
     tree = pc.cart(table(["AA", "AA", "Yes"], [0, 0, 1]))
     unused = pd.Categorical(["Aa", "Maybe"], ["Aa", "Maybe", "yes"])
     assert pc.predict(tree, {"x": unused}).tolist() == [0, 0]
+
+
+def test_monotonicity_follows_the_risk_where_every_leaf_says_good():
+    bad = [3, 1, 4]
+    y = [label for count in bad for label in ["bad"] * count + ["good"] * (10 - count)]
+    tree = pc.cart(table(np.repeat([1, 2, 3], 10), y))
+    assert set(pc.predict(tree, {"x": [1, 2, 3]})) == {"good"}
+    for increasing in (True, False):
+        assert pc.monotonic_violation(tree, feature="x", increasing=increasing)

@@ -77,8 +77,8 @@ def monotonic_violation(
 ) -> tuple[Row, Row] | None:
     """Two rows, alike but for a higher `feature` in the second, whose prediction falls; or None.
 
-    `of` names a class, to follow its probability; without it, classes rank in the schema's order.
-    `increasing=False` looks for a rise instead.
+    `of` names a class, to follow its probability; of two classes, it is by default the second. More
+    classes rank in the schema's order. `increasing=False` looks for a rise instead.
 
     >>> steps = pc.cart(pc.dataset({"x": [1, 2, 3]}, [1.0, 3.0, 2.0]))
     >>> pc.monotonic_violation(steps, feature="x")
@@ -87,6 +87,8 @@ def monotonic_violation(
     schema, column = tree.schema, tree.schema[feature]
     if column.kind == "category" and holds(column) != "booleans":
         raise ValueError(f"the levels of {feature!r} have no order; make it an ordered category")
+    if of is None and len(schema.classes) == 2:
+        of = schema.classes[1]
     if of is None:
         scores, slack = tree.flat.outcomes, 0.0
     elif of in schema.classes:

@@ -102,11 +102,13 @@ def test_monotonic_violation_agrees_with_a_grid(tree, increasing, draws):
         axis(feature, [tree]),
     )
 
+    followed = classes[1] if of is None and len(classes) == 2 else of
+
     def scores(rows):
         said = (
             pc.predict(tree, rows).tolist()
-            if of is None
-            else pc.predict_proba(tree, rows)[:, classes.index(of)].round(12)
+            if followed is None
+            else pc.predict_proba(tree, rows)[:, classes.index(followed)].round(12)
         )
         return [
             (classes.index(s) if isinstance(s, str) else s) * (1 if increasing else -1)

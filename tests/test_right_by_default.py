@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import purecart as pc
-from tests.helpers import table
+from purecart import laws
+from tests.helpers import fits, table
 
 
 @pytest.mark.parametrize("labels", [["lo.", "hi."], ["lo", "HI "], ["small", "large"]])
@@ -42,3 +43,22 @@ def test_monotonicity_follows_the_risk_where_every_leaf_says_good():
     assert set(pc.predict(tree, {"x": [1, 2, 3]})) == {"good"}
     for increasing in (True, False):
         assert pc.monotonic_violation(tree, feature="x", increasing=increasing)
+
+
+@pytest.mark.parametrize("like", [True, False])
+@pytest.mark.parametrize("label", ["no", "maybe"])
+def test_a_graft_brings_its_new_levels_and_classes(like, label):
+    tree = pc.cart(pc.dataset({"x": [1, 2], "town": ["Ayr"] * 2}, ["no", "yes"]))
+    rows = pc.dataset(
+        {"x": [2, 2], "town": ["Ayr", "Wick"]}, ["yes", label], like=tree if like else None
+    )
+    grafted = pc.graft(tree, at=(1,), subtree=pc.cart(rows))
+    laws.well_formed(grafted)
+    assert (fits(grafted, rows), pc.predict_one(grafted, {"x": 1, "town": "Wick"})) == (True, "no")
+    assert pc.from_json(pc.to_json(grafted)) == grafted
+
+
+def test_a_graft_cannot_bring_a_class_that_the_priors_lack():
+    tree = pc.cart(table([1, 2], ["no", "yes"]), priors=[1, 3])
+    with pytest.raises(ValueError, match="priors or loss are for"):
+        pc.graft(tree, at=(1,), subtree=pc.cart(table([2], ["maybe"])))

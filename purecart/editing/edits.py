@@ -9,6 +9,7 @@ from attrs import evolve
 from purecart.data.dataset import Dataset, require_rows
 from purecart.editing.primitives import replace, rewrite, unreached, with_children
 from purecart.editing.refit import recount
+from purecart.editing.widening import joint_schema, root_under
 from purecart.families import Family
 from purecart.prediction.assignment import Assignment, reaching
 from purecart.stage import require_type, staged
@@ -30,7 +31,7 @@ def collapse(tree: Tree, /, *, at: Address) -> Tree:
 
 @staged
 def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
-    """Put another tree of the same schema at this address.
+    """Put another tree of the same features at this address; the schema gains its new levels.
 
     >>> pc.graft(tree, at=(0,), subtree=pc.id3(pc.rows_at(tree, at=(0,), on=loan)))[(0,)].test
     Multiway(feature='有工作', levels=('否', '是'), missing=0)
@@ -39,17 +40,13 @@ def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
         raise TypeError(
             f"subtree must be a Tree, not {type(subtree).__name__}; `replace` takes a node"
         )
-    ours, theirs = tree.schema, subtree.schema
-    if ours != theirs:
-        odd = sorted({feature.name for feature in set(ours.features) ^ set(theirs.features)})
-        raise ValueError(
-            f"the subtree has another schema: it differs in {odd or 'classes or column order'}; "
-            "grow it on rows_at(tree, …), or on data read with like=tree"
-        )
-    moved = Tree(subtree.root, ours, tree.objective)
-    if evolve(subtree.objective, criterion=tree.objective.criterion) != tree.objective:
-        moved = rewrite(moved, fn=lambda node: _revalued(node, subtree.family, tree.family))
-    return replace(tree, at=at, node=moved.root)
+    schema = joint_schema(tree.schema, subtree.schema)
+    host = Tree(root_under(tree, schema.classes), schema, tree.objective)
+    guest = Tree(root_under(subtree, schema.classes), schema, subtree.objective)
+    moved = host.with_root(guest.root)
+    if _stakes(guest) != _stakes(host):
+        moved = rewrite(moved, fn=lambda node: _revalued(node, guest.family, host.family))
+    return replace(host, at=at, node=moved.root)
 
 
 @staged
@@ -137,6 +134,10 @@ def _collapse_from_top(tree: Tree, collapses: Callable[[Branch, int], object]) -
         return with_children(tree, seed[0], below) if below else as_leaf(seed[0])
 
     return tree.with_root(refold((tree.root, 0), kept, build))
+
+
+def _stakes(tree: Tree) -> tuple[object, ...]:
+    return tree.objective.priors, tree.objective.loss, tree.objective.class_totals
 
 
 def _revalued(node: Node, old: Family, new: Family) -> Node:

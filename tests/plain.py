@@ -1,5 +1,6 @@
 """Slow, plain versions of what the library does fast."""
 
+from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise, product
 from math import inf, log2
@@ -23,6 +24,10 @@ def total_impurity(rows, criterion):
     return sum(count * log2(weight / count) for count in counts.values())
 
 
+def midpoint(a, b):
+    return float((Decimal(repr(a)) + Decimal(repr(b))) / 2)
+
+
 def candidates(feature, rows, categories):
     """Every test on a feature, in the order that breaks ties."""
     name, known = feature.name, {row[feature.name] for row, *_ in rows}
@@ -36,7 +41,7 @@ def candidates(feature, rows, categories):
                 yield pc.Subset(name, feature.levels[:count], feature.levels[count:], side)
             else:
                 yield pc.Threshold(
-                    name, a / 2 + b / 2 if feature.kind == "number" else a + (b - a) / 2, side
+                    name, midpoint(a, b) if feature.kind == "number" else a + (b - a) / 2, side
                 )
         if has_missing and feature.kind == "ordered":
             yield pc.Subset(name, feature.levels, (), 1)

@@ -1,8 +1,12 @@
 """Ordinary tables on which a tree library's defaults can quietly give a useless tree."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws
@@ -62,3 +66,16 @@ def test_a_graft_cannot_bring_a_class_that_the_priors_lack():
     tree = pc.cart(table([1, 2], ["no", "yes"]), priors=[1, 3])
     with pytest.raises(ValueError, match="priors or loss are for"):
         pc.graft(tree, at=(1,), subtree=pc.cart(table([2], ["maybe"])))
+
+
+@pytest.mark.parametrize(("x", "cut"), [([5.3, 5.6], "5.45"), ([34.8, 34.9], "34.85")])
+def test_a_threshold_is_the_clean_number_that_is_shown(x, cut):
+    tree = pc.cart(table(x, [0, 1]))
+    assert (tree.root.test.threshold, f"x <= {cut} " in str(tree)) == (float(cut), True)
+
+
+@given(st.sets(st.integers(-(10**7), 10**7), min_size=2, max_size=2), st.integers(-20, 28))
+def test_a_threshold_between_decimals_is_their_decimal_midpoint(digits, exponent):
+    low, high = (Decimal(each).scaleb(exponent) for each in sorted(digits))
+    tree = pc.cart(table([float(low), float(high)], [0, 1]))
+    assert tree.root.test.threshold == float((low + high) / 2)

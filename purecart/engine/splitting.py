@@ -1,6 +1,6 @@
 """From a column's best split to a row of the split table, and to each sample's child."""
 
-from math import inf, isnan, nan, nextafter
+from math import inf, isnan, log10, nan, nextafter
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,9 @@ from purecart.engine.compiler import jitable
 from purecart.engine.sorted_index import POSITION, count_known, differ
 from purecart.engine.workspace import C45, MULTIWAY, Workspace
 from purecart.tree.split_table import UNKNOWN
+
+TENS = np.array([float(10**power) for power in range(23)])
+"""The powers of ten that float64 holds exactly."""
 
 
 @jitable
@@ -34,8 +37,8 @@ def apply_split(
     has_all_levels, levels = state.choice == C45, levels[state.n_levels :]
     if not column.is_category:
         low = values[samples[keys[position - 1] & POSITION].row]
-        threshold = _midpoint(low, values[samples[keys[position] & POSITION].row])
-        split.threshold = np.floor(threshold) if column.is_whole else threshold
+        high = values[samples[keys[position] & POSITION].row]
+        split.threshold = _midpoint(low, high, column.is_whole)
     elif has_all_levels:  # even those with no rows here
         split.n_levels = column.n_levels
         for code in range(column.n_levels):
@@ -57,11 +60,17 @@ def apply_split(
 
 
 @jitable
-def _midpoint(low: float, high: float) -> float:
+def _midpoint(low: float, high: float, is_whole: bool) -> Any:
     """A cut with low <= cut < high, finite where that can be; infinite if `high` is missing."""
-    cut = low / 2 + high / 2
+    cut, size = low / 2 + high / 2, high if high > -low else -low
     if isnan(high):
         return inf
     if not low < cut < high:
         cut = low if low > -inf else 0.0 if high == inf else nextafter(high, -inf)
-    return cut + 0.0  # never -0.0
+    elif not is_whole:
+        # Decimals are held only nearly, so 5.3 and 5.6 give 5.449999999999999. Take 15 digits.
+        places = 14 - int(log10(size) + 400) + 400
+        scale = TENS[abs(places) if abs(places) < len(TENS) else -1]
+        tidy = np.rint(cut * scale) / scale if places > 0 else np.rint(cut / scale) * scale
+        cut = tidy if abs(tidy - cut) <= size * 2.0**-51 and low < tidy < high else cut
+    return (np.floor(cut) if is_whole else cut) + 0.0  # never -0.0

@@ -3,6 +3,7 @@ from math import log
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import purecart as pc
 from purecart import laws
@@ -30,6 +31,8 @@ OTHER_CV_ERRORS = OTHER_CP_TABLE | {
     "kyphosis_loss": "rpart transposes the loss",
     "two_classes_loss": "rpart transposes the loss",
 }
+HELD_OUT_ON_A_CUT = {"stagec", "stagec_information"}
+"""A held-out value lies exactly on a clean threshold. We send it below, and rpart above."""
 
 
 @cache
@@ -158,9 +161,17 @@ def test_cp_table(name):
             assert ours <= row["rel_error"] * scale + alpha * (row["nsplit"] + 1) + 1e-6
 
 
+def with_the_cut_above(node):
+    if isinstance(node, pc.Branch) and isinstance(test := node.test, pc.Threshold):
+        return evolve(node, test=evolve(test, threshold=np.nextafter(test.threshold, -np.inf)))
+    return node
+
+
 @pytest.mark.parametrize("name", [name for name in CASES if name not in OTHER_CV_ERRORS])
 def test_cross_validated_errors(name):
     case, data, grow, _ = setting(name)
+    if name in HELD_OUT_ON_A_CUT:
+        grow = pc.compose_left(grow, pc.rewrite(fn=with_the_cut_above))
     selection = pc.cross_validate(data, grow=grow, folds=case["settings"]["folds"], cost="error")
     ours = np.array([selection.errors, selection.std_errors]).T * len(data) / case["root_risk"]
     np.testing.assert_allclose(

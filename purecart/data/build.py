@@ -7,6 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purecart.arrays import Array
+from purecart.data.by_row import LARGEST, READERS
 from purecart.data.columns import Column, read_column
 from purecart.data.dataset import Dataset
 from purecart.data.tables import common_length, named_columns, read_as, require_columns
@@ -19,8 +20,6 @@ Like: TypeAlias = Tree | Dataset | Schema
 MOST_ROWS = 100_000_000
 MOST_CLASSES = 2_000
 MOST_LEVELS = 1_000_000
-LARGEST = 1e100
-"""Targets and weights stay below this, so that weighted squares cannot overflow."""
 
 
 def dataset(
@@ -32,15 +31,18 @@ def dataset(
     drop: Collection[str] = (),
     categorical: Categorical = (),
     weights: Any = None,
+    counts: Any = None,
+    groups: Any = None,
     task: Task | None = None,
     like: Like | None = None,
     drop_missing_target: bool = False,
 ) -> Dataset:
     """A Dataset from a frame, a dict of columns, a 2-D array, or a list of rows or dicts.
 
-    Give `y`, or the `target` column's name. `weights` is an array or a column's name.
-    `categorical` names columns of codes, or maps names to their levels in order. `like` takes
-    the features, their kinds and the task from a tree or data set.
+    Give `y`, or the `target` column's name. `weights` (relative importance), `counts` (how many
+    rows each stands for) and `groups` (rows that are held out together) are each an array or a
+    column's name. `categorical` names columns of codes, or maps names to their levels in order.
+    `like` takes the features, their kinds and the task from a tree or data set.
 
     >>> pc.dataset({"size": [1.5, 2.5], "colour": ["red", None]}, ["no", "yes"])
     <Dataset of 2 rows, classification: 'size', 'colour' → 'y'>
@@ -55,10 +57,11 @@ def dataset(
         raise TypeError("give either y, or the name of the target column as target=")
     target = None if target is None else str(target)
     drop, categorical = as_names(drop), as_names(categorical)
-    set_aside = [name for name in (target, weights) if isinstance(name, str)]
+    by_row = {"weights": weights, "counts": counts, "groups": groups}
+    set_aside = [name for name in (target, *by_row.values()) if isinstance(name, str)]
     require_columns(table, [*set_aside, *drop, *categorical])
     y = y if target is None else table[target]
-    weights = table[weights] if isinstance(weights, str) else weights
+    by_row = {k: table[v] if isinstance(v, str) else v for k, v in by_row.items() if v is not None}
     kept = [name for name in table if name not in set_aside and name not in drop]
 
     if target is None and isinstance(own_name := getattr(y, "name", None), str) and own_name:
@@ -82,22 +85,26 @@ def dataset(
             raise ValueError(
                 f"the target {target!r} is also among the features; give target= for y"
             )
-    weights = None if weights is None else _read_weights(weights)
+    by_row = {name: READERS[name](raw) for name, raw in by_row.items()}
     lengths = {column.feature.name: column.values for column in columns}
-    lengths |= {"the target": outcome.values} | ({} if weights is None else {"weights": weights})
+    lengths |= {"the target": outcome.values} | by_row
     _limit("the table", common_length(lengths), MOST_ROWS, "rows")
 
     rows = _labelled_rows(outcome, drop_missing_target)
     schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
-    if weights is not None and not (weights := weights[rows]).any():
-        raise ValueError("the weights are all zero")
-    return Dataset(
+    by_row = {name: values[rows] for name, values in by_row.items()}
+    data = Dataset(
         schema,
         np.array([column.values[rows] for column in columns]),
         outcome.values[rows].astype(np.intp if schema.classes else float),
-        weights,
+        by_row.get("weights"),
+        given_counts=by_row.get("counts"),
+        groups=by_row.get("groups"),
         is_sound=True,
     )
+    if by_row and not data.sample_size:
+        raise ValueError(f"the {' or '.join(sorted(by_row.keys() - {'groups'}))} are all zero")
+    return data
 
 
 def schema_of(like: Like | None) -> Schema | None:
@@ -179,18 +186,6 @@ def _infer_task(target: Column) -> Task:
             "classes or amounts; say which with task='classification' or task='regression'"
         )
     return "classification" if distinct <= 10 and np.isfinite(values).all() else "regression"
-
-
-def _read_weights(raw: Any) -> Array:
-    column = read_column("weights", raw)
-    if column.feature.kind != "number":
-        raise TypeError("weights must be numbers")
-    weights = column.values.copy()
-    for row in (~((weights >= 0) & (weights <= LARGEST))).nonzero()[0][:1]:
-        raise ValueError(
-            f"weights must be between 0 and {LARGEST}, but row {row} has {weights[row]}"
-        )
-    return weights
 
 
 def _labelled_rows(target: Column, drop_missing: bool) -> Array | slice:

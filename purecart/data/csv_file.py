@@ -31,6 +31,8 @@ def read_csv(
     drop: Collection[str] = (),
     categorical: Categorical = (),
     weights: str | None = None,
+    counts: str | None = None,
+    groups: str | None = None,
     task: Task | None = None,
     like: Like | None = None,
     drop_missing_target: bool = False,
@@ -64,13 +66,17 @@ def read_csv(
     if model:
         held = {feature.name: holds(feature) for feature in model.features}
         held[target] = holds(model.outcome)
-        wanted = [name for name in wanted if name in held or name == weights]
+        wanted = [name for name in wanted if name in held or name in (weights, counts, groups)]
+    if groups is not None:
+        held[groups] = "text"
     cells = CellReader(grid, frozenset(as_names(missing)), decimal, date_format)
     return dataset(
         {name: cells.read(name, held.get(name)) for name in wanted},
         target=target,
         categorical=categorical,
         weights=weights,
+        counts=counts,
+        groups=groups,
         task=task,
         like=like,
         drop_missing_target=drop_missing_target,

@@ -1,6 +1,6 @@
 """The immutable table that growers and scorers read."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,6 +34,9 @@ class Dataset:
     given_weights: Array | None = field(default=None, converter=optional(read_only))
     population: tuple[float, ...] | None = None
     """Class totals that priors refer to, when these rows are a fold of something larger."""
+    given_counts: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
+    groups: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
+    """A code for each row's group."""
     sort_order: tuple[Array, Array] | None = field(default=None, kw_only=True)
     """The engine's sorted index of a table that these rows are from, and a mask of them in it."""
 
@@ -48,9 +51,11 @@ class Dataset:
             return
         features = (*self.schema.features, self.schema.outcome)
         columns = (*self.matrix, self.targets)
-        shapes = {each.shape for each in (*columns, self.weights)}
+        shapes = {each.shape for each in (*columns, self.weights, self.counts)}
         if len(columns) != len(features) or shapes != {(len(self),)}:
             raise ValueError(f"the arrays do not fit the schema or each other; {self.how_to_get}")
+        if not (self.counts >= 0).all():
+            raise ValueError(f"counts cannot be negative; {self.how_to_get}")
         for feature, values in zip(features, columns, strict=True):
             known = values if values is self.targets else values[~np.isnan(values)]
             if feature.has_levels and not np.isin(known, np.arange(len(feature.levels))).all():
@@ -68,6 +73,30 @@ class Dataset:
     def weights(self) -> Array:
         return read_only(np.ones(len(self)) if self.given_weights is None else self.given_weights)
 
+    @cached_property
+    def counts(self) -> Array:
+        """How many rows each stands for."""
+        counts = self.given_counts
+        return read_only(np.ones(len(self), np.int64) if counts is None else counts)
+
+    @cached_property
+    def total_weights(self) -> Array:
+        """Each row's weight times its count. At 0, a row is absent."""
+        return self.weights if self.given_counts is None else read_only(self.weights * self.counts)
+
+    @cached_property
+    def sample_size(self) -> int:
+        """The number of rows that are present, by their counts."""
+        return int(
+            (self.counts if self.given_weights is None else self.counts[self.weights > 0]).sum()
+        )
+
+    @property
+    def mean_weight(self) -> float:
+        if self.given_weights is None:
+            return 1.0
+        return float(self.total_weights.sum() / self.sample_size)
+
     def column(self, name: str) -> Array:
         """A feature's values, with NaN, NaT or (among levels) None where they are missing."""
         feature = self.schema[name]
@@ -82,7 +111,7 @@ class Dataset:
             picked = np.arange(len(self))[list(rows) if isinstance(rows, tuple) else rows]
         except IndexError as error:
             raise ValueError(f"cannot take those of {len(self)} rows: {error}") from None
-        return self._at(picked.reshape(-1), population=self.population)
+        return self._at(picked.reshape(-1))
 
     def select(self, name: str) -> "Dataset":
         """The same rows with one feature."""
@@ -90,20 +119,30 @@ class Dataset:
         column = self.matrix[self.schema.positions[name], None]
         return evolve(self, schema=schema, matrix=column, sort_order=None)
 
-    def fold(self, is_in: Array) -> "Dataset":
-        """Some rows to train on, which keep the whole's class totals and need no sorting."""
-        order = self.sort_order and (self.sort_order[0], _within(self.sort_order[1], is_in))
-        return self._at(is_in.nonzero()[0], population=self.class_totals(), sort_order=order)
+    def part(self, counts: Array, **fields: Any) -> "Dataset":
+        """So many of each row's copies; those with none are left out."""
+        rows = counts.nonzero()[0]
+        is_plain = self.given_counts is None and counts.max() == 1
+        return self._at(rows, given_counts=None if is_plain else counts[rows], **fields)
+
+    def fold(self, counts: Array) -> "Dataset":
+        """A part to train on, which keeps the whole's class totals and needs no sorting."""
+        order = self.sort_order and (self.sort_order[0], _within(self.sort_order[1], counts > 0))
+        return self.part(counts, population=self.class_totals(), sort_order=order)
 
     def _at(self, rows: Array, **fields: Any) -> "Dataset":
-        weights = None if self.given_weights is None else self.given_weights[rows]
+        by_row = {name: getattr(self, name) for name in ("given_weights", "given_counts", "groups")}
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        fields = {"population": self.population, **taken, **fields}
         matrix = self.matrix.take(rows, axis=1)
-        return Dataset(self.schema, matrix, self.targets[rows], weights, is_sound=True, **fields)
+        return Dataset(self.schema, matrix, self.targets[rows], is_sound=True, **fields)
 
     def class_totals(self) -> tuple[float, ...] | None:
         if self.population or not self.schema.classes:
             return self.population
-        return tuple(np.bincount(self.targets, self.weights, len(self.schema.classes)).tolist())
+        return tuple(
+            np.bincount(self.targets, self.total_weights, len(self.schema.classes)).tolist()
+        )
 
     def columns(self) -> dict[str, Column]:
         pairs = zip(self.schema.features, self.matrix, strict=True)
@@ -133,6 +172,8 @@ class Dataset:
             (self.schema, self.population) == (other.schema, other.population)
             and np.array_equal(self.targets, other.targets)
             and np.array_equal(self.weights, other.weights)
+            and np.array_equal(self.counts, other.counts)
+            and np.array_equal(self.groups, other.groups)  # type: ignore[arg-type]
             and np.array_equal(self.matrix, other.matrix, equal_nan=True)
         )
 
@@ -140,13 +181,8 @@ class Dataset:
         return hash((self.schema, len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (
-            self.schema,
-            self.matrix,
-            self.targets,
-            self.given_weights,
-            self.population,
-        )
+        make = partial(Dataset, given_counts=self.given_counts, groups=self.groups)
+        return make, (self.schema, self.matrix, self.targets, self.given_weights, self.population)
 
     def __repr__(self) -> str:
         columns = f"{some(self.schema.names, 6)} → {self.schema.target!r}"
@@ -161,5 +197,5 @@ def _within(mask: Array, is_in: Array) -> Array:
 
 def require_rows(data: Dataset) -> None:
     require_type(data, Dataset)
-    if not len(data) or (data.given_weights is not None and not data.given_weights.any()):
+    if not data.sample_size:
         raise ValueError("the data has no rows of positive weight")

@@ -37,5 +37,5 @@ def _shuffled_by_class(data: Dataset, seed: int) -> Array:
     require_rows(data)
     if not seed >= 0:
         raise ValueError(f"seed must be a whole number, at least 0; got {seed!r}")
-    order = np.random.default_rng(seed).permutation(data.weights.nonzero()[0])
+    order = np.random.default_rng(seed).permutation(data.total_weights.nonzero()[0])
     return order[data.targets[order].argsort(kind="stable")] if data.schema.classes else order

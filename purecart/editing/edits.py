@@ -64,7 +64,7 @@ def split(tree: Tree, /, *, at: Address, test: Test, on: Dataset) -> Tree:
     check_test(test, tree.schema)
     stump = tree.with_root(Branch(test, (leaf,) * arity(test), leaf.value, leaf.stats, leaf.proba))
     rows = reaching(
-        tree, at, on, Assignment.at_root(on.weights), fractional=tree.objective.fractional
+        tree, at, on, Assignment.at_root(on.total_weights), fractional=tree.objective.fractional
     )
     return replace(tree, at=at, node=recount(stump, on, rows).root)
 

@@ -26,15 +26,17 @@ def refit(tree: Tree, /, *, on: Dataset) -> Tree:
     ClassStats(weight=5.0, counts=(2.0, 3.0))
     """
     require_rows(on)
-    return recount(with_totals_of(tree, on), on, Assignment.at_root(on.weights))
+    return recount(with_totals_of(tree, on), on, Assignment.at_root(on.total_weights))
 
 
 def with_totals_of(tree: Tree, data: Dataset) -> Tree:
-    """The tree with its priors standing in for this data's class totals."""
-    if not tree.objective.class_totals:
-        return tree
-    totals = np.bincount(training_targets(tree, data), data.weights, len(tree.schema.classes))
-    objective = evolve(tree.objective, class_totals=totals)
+    """The tree with this data's mean weight, and its priors standing in for these class totals."""
+    objective = evolve(tree.objective, mean_weight=data.mean_weight)
+    if objective.class_totals:
+        targets, n_classes = training_targets(tree, data), len(tree.schema.classes)
+        objective = evolve(
+            objective, class_totals=np.bincount(targets, data.total_weights, n_classes)
+        )
     return tree if objective == tree.objective else evolve(tree, objective=objective)
 
 
@@ -79,7 +81,7 @@ def training_targets(tree: Tree, data: Dataset) -> Array:
     targets = data.targets_for(tree.schema)
     if not tree.schema.classes:
         return targets
-    if len(unknown := data.y[(targets < 0) & (data.weights > 0)]):
+    if len(unknown := data.y[(targets < 0) & (data.total_weights > 0)]):
         raise ValueError(
             f"the data has the class {unknown[0]!r}, "
             f"but the tree has only {some(tree.schema.classes)}"

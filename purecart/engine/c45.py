@@ -16,8 +16,10 @@ NEGLIGIBLE = 1e-3
 @jitable
 def best_cut(state: Any, cuts: Array, known: float) -> tuple[int, float]:
     """Each side needs a tenth of a class's fair share, and the gain pays for the cuts tried."""
-    share, least = 0.1 * known * state.quantum / state.n_classes, state.min_leaf_weight
-    needed = ((least if share <= least else 25.0 if share > 25 else share) - SLACK) / state.quantum
+    share, least = 0.1 * known * state.rows_in_quantum / state.n_classes, state.min_leaf_weight
+    needed = (
+        (least if share <= least else 25.0 if share > 25 else share) - SLACK
+    ) / state.rows_in_quantum
     tried = 0.0
     for cut in cuts:
         if needed <= cut.weight <= known - needed:
@@ -25,7 +27,7 @@ def best_cut(state: Any, cuts: Array, known: float) -> tuple[int, float]:
         else:
             cut.score = -inf
     at, top = first_best(cuts, SLACK * state.weight)
-    top -= log2(tried or 1.0) / state.quantum
+    top -= log2(tried or 1.0) / state.rows_in_quantum
     return at if top > SLACK * state.weight else -1, top
 
 

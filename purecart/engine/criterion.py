@@ -33,24 +33,21 @@ def clear(state: Any, sums: Array, part: int) -> None:
 @jitable
 def sum_runs(state: Any, keys: Array, scaled: Array, sums: Array, first: int) -> int:
     """Sums each run of one value into a part, from the first on, and returns how many there are."""
-    part, start, weight, signal, squares = first, 0, 0.0, 0.0, 0.0
+    part, rows, weight, signal, squares = first, 0, 0.0, 0.0, 0.0
     has_many_slots = state.width > SIGNAL + 2
     for i in range(len(keys)):
         row = scaled[keys[i] & POSITION]
-        weight, signal, squares = weight + row.weight, signal + row.signal, squares + row.square
         if has_many_slots:
-            if i == start:
+            if not rows:
                 clear(state, sums, part)
             sums[part, SIGNAL + row.slot] += row.weight
+        rows, weight = rows + row.count, weight + row.weight
+        signal, squares = signal + row.signal, squares + row.square
         if i + 1 == len(keys) or differ(keys[i], keys[i + 1]):
-            sums[part, ROWS], sums[part, WEIGHT], sums[part, SQUARES] = (
-                i + 1 - start,
-                weight,
-                squares,
-            )
+            sums[part, ROWS], sums[part, WEIGHT], sums[part, SQUARES] = rows, weight, squares
             if not has_many_slots:
                 sums[part, SIGNAL], sums[part, SIGNAL + 1] = signal, weight - signal
-            part, start, weight, signal, squares = part + 1, i + 1, 0.0, 0.0, 0.0
+            part, rows, weight, signal, squares = part + 1, 0, 0.0, 0.0, 0.0
     return part - first
 
 

@@ -24,6 +24,17 @@ from purecart.engine.workspace import C45, GAIN, GINI, KNOWN, LEFT, RIGHT, SIGNA
 
 
 @jitable
+def bound_cuts(state: Any, keys: Array, scaled: Array, n_missing_left: int) -> None:
+    """Finds the fewest and the most samples that a cut may have on its left."""
+    first, last, on_left, on_right = 0, len(keys), 0, 0
+    while first < len(keys) and on_left < state.min_leaf_rows:
+        first, on_left = first + 1, on_left + scaled[keys[first] & POSITION].count
+    while last and on_right < state.min_leaf_rows:
+        last, on_right = last - 1, on_right + scaled[keys[last - 1] & POSITION].count
+    state.first_cut, state.last_cut = first if first > n_missing_left else n_missing_left + 1, last
+
+
+@jitable
 def scan_squares(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
     """The gain is the sum of squares between the sides; for two classes, Gini's is twice that.
 
@@ -32,7 +43,7 @@ def scan_squares(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Arra
     known, factor = sums[KNOWN, WEIGHT], 2.0 if state.criterion == GINI else 1.0
     weight, signal, mean = 0.0, 0.0, sums[KNOWN, SIGNAL] / known
     top, n_cuts, first = -1.0, 0, state.first_cut
-    for i in range(len(keys) - state.min_leaf_rows):
+    for i in range(state.last_cut):
         row = scaled[keys[i] & POSITION]
         weight, signal = weight + row.weight, signal + row.signal
         excess, product = signal - weight * mean, weight * (known - weight)
@@ -53,7 +64,7 @@ def scan_classes(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Arra
     for slot in range(SIGNAL, state.width):
         sums[LEFT, slot] = 0.0
         right_terms += int(term(criterion, sums[KNOWN, slot]) * fine)
-    for i in range(len(keys) - state.min_leaf_rows):
+    for i in range(state.last_cut):
         row = scaled[keys[i] & POSITION]
         slot, moved = (SIGNAL + row.slot) & POSITION, row.weight
         left, right = sums[LEFT, slot], sums[KNOWN, slot] - sums[LEFT, slot]
@@ -76,7 +87,7 @@ def scan_sums(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) 
     """For a user's criterion, which is asked about each side's sums."""
     clear(state, sums, LEFT)
     known, weight, n_cuts = sums[KNOWN, WEIGHT], 0.0, 0
-    for i in range(len(keys) - state.min_leaf_rows):
+    for i in range(state.last_cut):
         row = scaled[keys[i] & POSITION]
         sums[LEFT, WEIGHT] = weight = weight + row.weight
         sums[LEFT, SQUARES] += row.square

@@ -25,6 +25,7 @@ def scale_weights(
     for i in range(len(samples)):
         sample, row = samples[i], scaled[i]
         row.weight, row.signal, row.square, row.slot = sample.weight, 1.0, 0.0, 0
+        row.count = sample.count
         if n_slots:
             label = int(sample.target) & POSITION
             row.slot, row.weight = counts[label], sample.weight * class_weights[label]
@@ -37,6 +38,7 @@ def scale_weights(
         row.signal *= row.weight
     state.width, state.spread = SIGNAL + (n_slots or 1), 1.0
     state.unit = state.quantum = size / RESOLUTION
+    state.rows_in_quantum = size / state.mean_weight / RESOLUTION
 
 
 @jitable

@@ -79,12 +79,12 @@ def search(
         else:
             # Missing values come last, and so go right. To send them left, put them first.
             for turn in range(1 + has_missing):
-                n_first, least = turn * (scored - known), state.min_leaf_rows
-                state.first_cut = n_first + 1 if n_first >= least else least
+                n_first = turn * (scored - known)
                 if n_first:
                     for i in range(scored):
                         work.spare_keys[i] = keys[i - n_first]
                     keys = work.spare_keys[:scored]
+                cuts.bound_cuts(state, keys, scaled, n_first)
                 if state.criterion == CUSTOM:
                     count = cuts.scan_sums(state, keys, scaled, sums, candidates)
                 elif has_one_signal:

@@ -13,9 +13,10 @@ NODE = record(weight="f8", gain="f8", priority="f8", depth="i8", arity="i8", n_v
 VALUE = record(column="i8", value="f8")
 
 
-def samples_of(rows: Array, targets: Array, weights: Array) -> Array:
+def samples_of(rows: Array, targets: Array, weights: Array, counts: Array | int = 1) -> Array:
     samples = np.empty(len(rows), SAMPLE)
     samples["row"], samples["target"], samples["weight"] = rows, targets[rows], weights
+    samples["count"] = counts
     return samples
 
 

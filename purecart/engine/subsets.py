@@ -132,7 +132,9 @@ def multiway(
         sides[level], hosts[level].score = level, impurity(state, sums, LEVELS + level)
         removed -= hosts[level].score
         n_small += sums[LEVELS + level, ROWS] < state.min_leaf_rows
-        n_heavy += sums[LEVELS + level, WEIGHT] * state.quantum >= state.min_leaf_weight - SLACK
+        n_heavy += (
+            sums[LEVELS + level, WEIGHT] * state.rows_in_quantum >= state.min_leaf_weight - SLACK
+        )
     if joins:
         for level in range(len(hosts)):
             combine(state, sums, LEFT, LEVELS + level, LEVELS + len(hosts), 1.0)

@@ -17,8 +17,10 @@ from purecart.engine.workspace import (
     CUSTOM,
     LEARN,
     MOST_SURROGATES,
+    ROWS,
     SHARE,
     SURROGATE,
+    WHOLE,
     Workspace,
 )
 from purecart.tree.split_table import UNKNOWN
@@ -113,7 +115,9 @@ def grow_nodes(
                 break
             own = samples[start:end]
             move_samples(own, size, children, work.moves, work.spare_samples)
-            goes_on = node.depth + 1 < state.max_depth and size > state.min_split_rows
+            goes_on = (
+                node.depth + 1 < state.max_depth and work.sums[WHOLE, ROWS] > state.min_split_rows
+            )
             for column in range(len(index) * goes_on):
                 if halt[0]:
                     return height
@@ -145,13 +149,13 @@ def _has_room(state: Any, out: Output, arity: int, on_stack: int) -> Any:
 
 @jitable
 def _may_split(state: Any, samples: Array, node: Any) -> Any:
-    is_too_small = len(samples) < state.min_split_rows
-    if is_too_small or node.depth >= state.max_depth or node.priority < state.min_priority:
-        return False
-    for sample in samples:
-        if sample.target != samples[0].target:
-            return True
-    return state.splits_pure_nodes
+    rows, is_mixed = 0, state.splits_pure_nodes
+    if node.depth < state.max_depth and node.priority >= state.min_priority:
+        for sample in samples:
+            rows, is_mixed = rows + sample.count, is_mixed | (sample.target != samples[0].target)
+            if is_mixed and rows >= state.min_split_rows:
+                return True
+    return False
 
 
 @jitable

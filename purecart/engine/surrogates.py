@@ -81,12 +81,12 @@ def _mimic_by_cut(keys: Array, samples: Array, cuts: Array, best: Any) -> float:
     first, last, rows, weight, lead = len(keys), 0, 0, 0.0, 0.0
     previous = 0
     for i in range(len(keys)):
-        vote = _vote(samples[keys[i] & POSITION])
-        weight, lead = weight + abs(vote), lead + vote
+        sample = samples[keys[i] & POSITION]
+        weight, lead = weight + abs(_vote(sample)), lead + _vote(sample)
         cuts[i].weight = lead
-        if vote:
-            rows, last, previous = rows + 1, previous, i
-            first = i if rows == 2 else first
+        if sample.child != UNKNOWN:
+            first = i if rows < 2 <= rows + sample.count else first
+            rows, last, previous = rows + sample.count, i if sample.count > 1 else previous, i
     for i in range(first, last):
         margin = abs(cuts[i].weight) + abs(lead - cuts[i].weight)
         cuts[i].score = (weight + margin) / 2 if differ(keys[i], keys[i + 1]) else -inf

@@ -35,6 +35,8 @@ class Rules(NamedTuple):
     min_split_rows: float = 2
     min_leaf_rows: int = 1
     min_leaf_weight: float = 0.0
+    mean_weight: float = 1.0
+    """C4.5 takes weights for numbers of rows, so it measures them in this."""
     min_impurity: float = 0.0
     min_gain: float = 0.0
     min_priority: float = -np.inf
@@ -50,6 +52,7 @@ class Progress(NamedTuple):
     n_surrogates: int
     n_levels: int
     quantum: float
+    rows_in_quantum: float
     unit: float
     centre: float
     step: float
@@ -61,6 +64,7 @@ class Progress(NamedTuple):
     known_impurity: float
     tolerance: float
     first_cut: int
+    last_cut: int
     first_asked: int
     n_asked: int
     is_answered: bool
@@ -68,9 +72,9 @@ class Progress(NamedTuple):
 
 STATE = record(**Rules.__annotations__, **Progress.__annotations__)
 COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, has_many_levels=bool)
-SAMPLE = record(row="i4", child="i4", target=float, weight=float)
+SAMPLE = record(row="i4", child="i4", count=int, target=float, weight=float)
 """A row at a node, or C4.5's part of one."""
-SCALED = record(weight=float, signal=float, square=float, slot=int)
+SCALED = record(weight=float, signal=float, square=float, slot="i4", count="i4")
 """A sample in whole numbers, whose sums are exact and so do not depend on the rows' order.
 
 Its signal is its weight times its residual, or times whether it is of the first class present.

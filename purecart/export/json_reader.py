@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
+from math import ulp
 from typing import Any, get_args
 
 from purecart.data.columns import family as kind_of_value
@@ -102,6 +103,7 @@ def _objective(entry: Any, schema: Schema) -> Objective:
         else read_loss([amounts(row, count) for row in typed(loss, list)], schema.classes),
         None if totals is None else amounts(totals, count),
         typed(entry["fractional"], bool),
+        number(entry.get("mean_weight", 1.0), ulp(0.0)),  # in version 1, weights count rows
     )
 
 

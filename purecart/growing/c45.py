@@ -30,14 +30,14 @@ def c45(
     min_impurity: float = 0.0,
     threads: int | None = None,
 ) -> Tree:
-    """Grow an unpruned C4.5 tree; two children of each branch weigh `min_samples_leaf` or more.
+    """Grow an unpruned C4.5 tree; two children of each branch have `min_samples_leaf` rows' weight.
 
     >>> pc.pipe(loan, pc.c45(), pc.prune_pessimistic(raise_on=loan)).n_leaves
     3
     """
     require_classes(data, "c45")
     if not min_samples_leaf > 0:
-        raise ValueError(f"min_samples_leaf must be a positive weight; got {min_samples_leaf!r}")
+        raise ValueError(f"min_samples_leaf must be above 0; got {min_samples_leaf!r}")
     limits = Limits(
         max_depth, min_samples_split, 1, max_leaf_nodes, min_impurity_decrease, min_impurity
     )
@@ -49,7 +49,7 @@ def c45(
 
 def _left_out_of_average(data: Dataset) -> set[str]:
     """Columns with nearly a level for every third row, unless all are so."""
-    features, most = data.schema.features, 0.3 * np.count_nonzero(data.weights) - SLACK
+    features, most = data.schema.features, 0.3 * data.sample_size - SLACK
     names = {f.name for f in features if f.kind == "category" and len(f.levels) >= most}
     return names if len(names) < len(features) else set()
 
@@ -59,7 +59,7 @@ def _lower_thresholds(data: Dataset, tree: GrownTree) -> GrownTree:
     splits = tree.table.splits.copy()
     columns, thresholds = splits["column"], splits["threshold"]
     for column in set(columns[(columns >= 0) & ~np.isnan(thresholds)].tolist()):
-        at, values = columns == column, np.unique(data.matrix[column, data.weights > 0])
+        at, values = columns == column, np.unique(data.matrix[column, data.total_weights > 0])
         thresholds[at] = _value_at_or_below(values, thresholds[at])
     return tree.with_table(tree.table._replace(splits=splits))
 
@@ -75,5 +75,5 @@ def _value_at_or_below(values: Array, midpoints: Array) -> Array:
 
 def _collapse_useless(tree: GrownTree) -> GrownTree:
     """Collapses each branch whose leaves make as many training errors as it would alone."""
-    errors = tree.family.costs(tree.statistics, "error")
+    errors = tree.family.costs(tree.statistics, "error") / tree.family.objective.mean_weight
     return tree.without(tree.sum_leaves(errors) >= errors - NEGLIGIBLE)

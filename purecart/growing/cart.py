@@ -62,7 +62,7 @@ def cart(
 
 def _with_many_levels(data: Dataset) -> set[str]:
     def levels_in_use(column: int) -> int:
-        codes = data.matrix[column, data.weights > 0]
+        codes = data.matrix[column, data.total_weights > 0]
         return int(np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.intp))))
 
     return {

@@ -23,7 +23,9 @@ def family_under(data: Dataset, criterion: Criterion, *, fractional: bool = Fals
         raise ValueError(
             f"criterion for {data.schema.task} must be a function or in {list(known)}, not {name!r}"
         )
-    return family_of(data.schema, Objective(name, fractional=fractional))
+    return family_of(
+        data.schema, Objective(name, fractional=fractional, mean_weight=data.mean_weight)
+    )
 
 
 def impurities(criterion: Any, family: Family, weight: Array, columns: Array) -> Array:

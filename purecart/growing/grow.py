@@ -33,14 +33,14 @@ class Method:
     """The features that the method's choice of column is wary of."""
 
     def __call__(self, data: Dataset) -> GrownTree:
-        threads, weights = thread_count(self.threads), data.weights
+        threads, weights = thread_count(self.threads), data.total_weights
         rows = weights.nonzero()[0]
         index, is_kept = data.sort_order or (sorted_index(data.matrix, threads), None)
         if is_kept is not None or len(rows) < len(data):
             is_kept = np.ones(len(data), bool) if is_kept is None else is_kept.copy()
             is_kept[is_kept] = weights > 0
             index = restricted(index, is_kept)
-        samples = samples_of(rows, data.targets, weights[rows])
+        samples = samples_of(rows, data.targets, weights[rows], data.counts[rows])
         nodes, statistics, table = growth.grow(self._problem(data), index, samples, threads)
         shape = nodes["arity"].copy(), nodes["depth"], nodes["gain"]
         tree = GrownTree(data.schema, self.family, *shape, statistics, table)
@@ -57,8 +57,8 @@ class Method:
             data.matrix,
             np.array(columns, COLUMN),
             read_only(self.family.impurity_weights()),
-            self.limits.added_to(self.rules, data.weights.sum())._replace(
-                criterion=code, n_classes=len(data.schema.classes)
+            self.limits.added_to(self.rules, data.total_weights.sum())._replace(
+                criterion=code, mean_weight=data.mean_weight, n_classes=len(data.schema.classes)
             ),
             partial(impurities, self.criterion, self.family),
             leaves and min(leaves, len(data)) - 1,

@@ -91,7 +91,7 @@ def split_scores(
 
 def _each_level_alone(best: Subset, column: Dataset) -> Iterator[list[Subset]]:
     """For each level, the test with missing values on either side or, if none are, the heavier."""
-    (feature,), (codes,), weights = column.schema.features, column.matrix, column.weights
+    (feature,), (codes,), weights = column.schema.features, column.matrix, column.total_weights
     levels = sorted(best.left + best.right, key=feature.codes.__getitem__)
     for level in levels:
         is_light = 2 * weights[codes == feature.codes[level]].sum() < weights.sum() * (1 - TIE)

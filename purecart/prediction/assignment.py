@@ -127,7 +127,7 @@ def reaching(
 def stump_statistics(test: Test, data: Dataset) -> NodeStatistics:
     """Those of all the rows, and then of each of the test's children."""
     router = Router(split_table([test], data.schema), data.matrix, fractional=False)
-    root, n_classes = Assignment.at_root(data.weights), len(data.schema.classes)
+    root, n_classes = Assignment.at_root(data.total_weights), len(data.schema.classes)
     below = router.step_down(root, np.array([0]), np.array([arity(test)]))
     parts = (root, 1), (below, arity(test))
     return NodeStatistics.joined([a.statistics(data.targets, n_classes, n) for a, n in parts])

@@ -20,7 +20,7 @@ def node_losses(tree: Tree, data: Dataset, unit: float = 1.0) -> Array:
     for start in range(0, len(data), step):
         rows, nodes = paths(flat.parent, flat.depth, leaves, range(len(data))[start : start + step])
         losses = flat.family.losses(truth[rows], flat.outcomes[nodes]) / unit
-        weighted = data.weights[rows] * losses
+        weighted = data.total_weights[rows] * losses
         totals[0] += np.bincount(nodes, weighted, len(flat))
         with np.errstate(over="ignore"):
             totals[1] += np.bincount(nodes, weighted * losses, len(flat))

@@ -57,7 +57,7 @@ def score(tree: Tree, /, *, on: Dataset, blend: bool = False) -> float:
     """
     require_rows(on)
     predicted = _outcomes(tree, matrix_of(tree, on), blend, None)
-    return tree.family.score(on.targets_for(tree.schema), predicted, on.weights)
+    return tree.family.score(on.targets_for(tree.schema), predicted, on.total_weights)
 
 
 def _outcomes(tree: Tree, matrix: Array, blend: bool, threads: int | None) -> Array:

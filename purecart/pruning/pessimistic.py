@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from purecart.arrays import Array
-from purecart.data.dataset import Dataset
+from purecart.data.dataset import Dataset, require_rows
 from purecart.families.statistics import NodeStatistics
 from purecart.pruning.bottom_up import collapse_where_cheaper
 from purecart.pruning.raising import prune_and_raise
@@ -29,11 +29,15 @@ def prune_pessimistic(
         raise ValueError(f"confidence must be above 0 and at most 0.5; got {confidence!r}")
     if not tree.schema.classes:
         raise ValueError("prune_pessimistic counts wrong classes; use prune for regression")
+    one_row = tree.objective.mean_weight
+    if raise_on is not None:
+        require_rows(raise_on)
+        one_row = raise_on.mean_weight
 
     def estimate(table: NodeStatistics) -> Array:
         is_right = table.columns == tree.family.outcomes(table)[table.nodes]
         errors = table.weight - table.total(table.values * is_right)
-        return estimated_errors(table.weight, errors, confidence)
+        return estimated_errors(table.weight / one_row, errors / one_row, confidence)
 
     if raise_on is not None:
         return prune_and_raise(tree, raise_on, estimate, SIMPLER_WITHIN)

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import frozen
 
 from purecart.arrays import TIE, Array
-from purecart.data.dataset import Dataset, require_rows
+from purecart.data.dataset import Dataset
 from purecart.editing.refit import recount, training_targets, with_totals_of
 from purecart.prediction.assignment import Assignment, Router
 from purecart.prediction.routing import matrix_of
@@ -32,8 +32,7 @@ def prune_and_raise(
     tree: Tree, data: Dataset, estimate: Callable[[Any], Array], within: float
 ) -> Tree:
     """`estimate` gives errors from statistics, and a simpler tree wins `within` so many."""
-    require_rows(data)
-    flat, rows = tree.flat, Assignment.at_root(data.weights)
+    flat, rows = tree.flat, Assignment.at_root(data.total_weights)
     router = Router(flat.table, matrix_of(tree, data), tree.objective.fractional)
     pruner = _Pruner(
         router, training_targets(tree, data), len(tree.schema.classes), estimate, within

@@ -60,11 +60,11 @@ def cross_validate(
     labels, data = _fold_labels(data, folds, seed), presorted(data, _threads_of(grow))
     path = pipe(data, grow, partial(pruning_path, cost=cost))
     plan = _Plan(data, labels, grow, path.cost, _typical_alphas(path), loss_unit(path.source, data))
-    names = np.unique(labels[data.weights > 0]).tolist()
+    names = np.unique(labels[data.total_weights > 0]).tolist()
     if len(names) < 2:  # a single row: nothing to hold out, and nothing to choose
         return validate(path.source, on=data, rule=rule, cost=cost)
     losses = sum(_shared_out(plan.score_folds, executor, names), np.zeros(1))
-    return select(path, losses, plan.unit, float(data.weights.sum()), rule)
+    return select(path, losses, plan.unit, float(data.total_weights.sum()), data.sample_size, rule)
 
 
 @staged
@@ -112,9 +112,11 @@ class _Plan:
 
     def _score_fold(self, data: Dataset, grow: Grower, fold: int) -> Array:
         """The held-out losses of the fold's tree, pruned at each of the alphas."""
-        train = data.fold(~(is_held := self.labels == fold))
+        train = data.fold(data.counts * ~(is_held := self.labels == fold))
         path = pipe(train, grow, partial(pruning_path, cost=self.cost))
-        steps = path.schedule.steps_at(self.alphas * (train.weights.sum() / data.weights.sum()))
+        steps = path.schedule.steps_at(
+            self.alphas * (train.total_weights.sum() / data.total_weights.sum())
+        )
         return step_losses(path, data.take(is_held), self.unit)[:, steps]
 
 
@@ -158,7 +160,7 @@ def _fold_labels(data: Dataset, folds: Folds, seed: int) -> Array:
     labels = read_column("folds", folds, as_category=True).values
     if len(labels) != len(data) or np.isnan(labels).any():
         raise ValueError(f"folds must be a count, or a label for each of the {len(data)} rows")
-    if len(np.unique(labels[data.weights > 0])) < 2:
+    if len(np.unique(labels[data.total_weights > 0])) < 2:
         raise ValueError("folds must put the rows in at least two folds")
     return labels.astype(np.intp)
 

@@ -57,7 +57,9 @@ def validate(
     require_one_of("rule", rule, "min", "1se")
     path = pruning_path(tree, cost=cost)
     unit = loss_unit(tree, on)
-    return select(path, step_losses(path, on, unit), unit, float(on.weights.sum()), rule)
+    return select(
+        path, step_losses(path, on, unit), unit, float(on.total_weights.sum()), on.sample_size, rule
+    )
 
 
 def step_losses(path: Path, data: Dataset, unit: float) -> Array:
@@ -65,9 +67,11 @@ def step_losses(path: Path, data: Dataset, unit: float) -> Array:
     return path.schedule.totals(node_losses(path.source, data, unit))
 
 
-def select(path: Path, losses: Array, unit: float, weight: float, rule: ChoiceRule) -> Selection:
+def select(
+    path: Path, losses: Array, unit: float, weight: float, rows: int, rule: ChoiceRule
+) -> Selection:
     errors, squares = np.maximum(losses, 0) / weight
-    std_errors = np.sqrt(np.maximum(squares - errors**2, 0) / weight)
+    std_errors = np.sqrt(np.maximum(squares - errors**2, 0) / rows)
     return Selection(path, (errors * unit).tolist(), (std_errors * unit).tolist(), rule)
 
 

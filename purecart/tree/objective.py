@@ -22,6 +22,7 @@ class Objective:
 
     `class_totals` are the training weights that the priors stand in for. `fractional` says that
     the statistics share a row with a missing value among a branch's children, as C4.5's do.
+    `mean_weight` is that of a training row, so a node's weight ÷ it is its sample size.
     """
 
     criterion: str
@@ -29,6 +30,7 @@ class Objective:
     loss: tuple[tuple[float, ...], ...] | None = field(default=None, converter=_as_matrix)
     class_totals: tuple[float, ...] | None = field(default=None, converter=as_floats)
     fractional: bool = False
+    mean_weight: float = 1.0
 
 
 def read_priors(

@@ -75,6 +75,11 @@ class Tree(Printable):
         return int((self.flat.arity == 0).sum())
 
     @property
+    def n_rows(self) -> float:
+        """The number of training rows, whatever the scale of their weights."""
+        return float(f"{self.flat.weight[0] / self.objective.mean_weight:.13g}")
+
+    @property
     def depth(self) -> int:
         return int(self.flat.depth[-1])
 

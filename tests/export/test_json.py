@@ -35,7 +35,10 @@ def test_the_json_is_strict_and_exact(x):
 def test_version_1_files_still_open(path):
     tree = pc.from_json(path.read_bytes())
     laws.well_formed(tree)
-    assert json.loads(pc.to_json(tree)) == json.loads(path.read_bytes()) | {"version": 2}
+    saved = json.loads(path.read_bytes())
+    added = {"version": 2, "objective": saved["objective"] | {"mean_weight": 1}}
+    assert json.loads(pc.to_json(tree)) == saved | added
+    assert tree.n_rows == pytest.approx(tree.root.stats.weight)
     expected = json.loads(path.with_name("predictions.json").read_bytes())
     rows = [
         row | {"time": row["time"] and datetime.fromisoformat(row["time"])}

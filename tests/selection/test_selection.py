@@ -20,7 +20,7 @@ def losses(tree, data):
 
 def summed_up(losses, weights):
     error = np.average(losses, weights=weights)
-    return error, sqrt(np.average((losses - error) ** 2, weights=weights) / weights.sum())
+    return error, sqrt(np.average((losses - error) ** 2, weights=weights) / len(weights))
 
 
 @given(strategies.trees(priors_and_loss=False), st.data())

@@ -79,3 +79,42 @@ def test_a_threshold_between_decimals_is_their_decimal_midpoint(digits, exponent
     low, high = (Decimal(each).scaleb(exponent) for each in sorted(digits))
     tree = pc.cart(table([float(low), float(high)], [0, 1]))
     assert tree.root.test.threshold == float((low + high) / 2)
+
+
+def coded(rows, levels, classes, noise_columns, seed=0):
+    """The class is a function of a code."""
+    random = np.random.default_rng(seed)
+    code, class_of = random.integers(0, levels, rows), random.permutation(levels) % classes
+    columns = {f"noise{i}": random.normal(size=rows) for i in range(noise_columns)}
+    return pc.dataset(
+        columns | {"code": code}, class_of[code], categorical=["code"], task="classification"
+    )
+
+
+@pytest.mark.parametrize("size", [(10_000, 1_000, 50), (5_000, 500, 10), (1_000, 50, 50)], ids=str)
+def test_noise_columns_do_not_hide_a_signal_in_many_levels(size):
+    parts = (pc.holdout(coded(*size, noise_columns)) for noise_columns in (0, 3))
+    alone, with_noise = (pc.score(pc.fit(train), on=test) for train, test in parts)
+    assert (alone > 0.98, with_noise) == (True, pytest.approx(alone, abs=0.01))
+
+
+STAKES = [{}, {"priors": "balanced"}, {"loss": {(1, 0): 19}}, {"criterion": "entropy"}]
+
+
+@pytest.mark.parametrize("options", [*STAKES, {"weights": 19}], ids=str)
+def test_noise_levels_win_no_more_often_than_a_noise_number(options):
+    options = dict(options)
+    heavy, wins = options.pop("weights", 1), 0
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        y = (random.random(5000) < 0.05) * 1
+        columns = {"levels": random.integers(0, 50, 5000), "number": random.normal(size=5000)}
+        data = pc.dataset(columns, y, categorical=["levels"], weights=np.where(y, heavy, 1))
+        wins += pc.cart(data, max_depth=1, **options).root.test.feature == "levels"
+    assert wins <= 10
+
+
+def test_balanced_priors_are_equal_among_the_classes_that_have_rows(credit):
+    assert pc.cart(credit, priors="balanced") == pc.cart(credit, priors={"good": 1, "bad": 1})
+    two_of_three = table([1, 2, 3, 4], list("aabc")).take([0, 1, 2])
+    assert pc.cart(two_of_three, priors="balanced").objective.priors == (0.5, 0.5, 0)

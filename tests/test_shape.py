@@ -99,7 +99,7 @@ def test_a_wrong_keyword_fails_at_once(call, message):
         (lambda tree, data: pc.to_svg(tree, cut=[(1,)]), "leaf already"),
         (lambda tree, data: pc.rows_at(tree, at=(), on={}), "expected a Dataset"),
         (lambda tree, data: pc.fit(data, grow="c45"), r"such as c45\(\)"),
-        (lambda tree, data: pc.cart(data, priors="balanced"), "class: share"),
+        (lambda tree, data: pc.cart(data, priors="equal"), "class: share"),
         (lambda tree, data: pc.prune(tree, alpha="2"), "must be a number"),
         (lambda tree, data: pc.from_json("tree.json"), "contents"),
         (lambda tree, data: pc.dataset({"x": [1]}, "x"), "target="),

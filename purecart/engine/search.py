@@ -7,6 +7,7 @@ from purecart.arrays import TIE, Array
 from purecart.engine import c45, cuts, subsets
 from purecart.engine.compiler import jitable
 from purecart.engine.criterion import combine, first_best, impurity, information, sum_runs
+from purecart.engine.guard import share_by_chance
 from purecart.engine.sorted_index import POSITION, count_known, differ
 from purecart.engine.workspace import (
     ASKED_AT_ONCE,
@@ -51,7 +52,7 @@ def search(
         if state.n_asked > ASKED_AT_ONCE or halt[0]:
             return column
         keys, best = index[column, start:stop], work.best[column]
-        best.gain, best.information, best.position, best.n_levels = -inf, 0.0, 0, 0
+        best.gain, best.information, best.position, best.discount = -inf, 0.0, 0, 0.0
         if is_settled or not differ(keys[0], keys[-1]):
             continue
         known = count_known(keys)
@@ -75,7 +76,11 @@ def search(
                 best.gain = subsets.best_prefix(state, sums, candidates, sides)
             else:
                 best.gain = subsets.every_subset(state, sums, candidates, sides)
-            best.missing, best.n_levels = sides[-1], count - has_missing
+            best.missing = sides[-1]
+            if columns[column].wariness and state.choice == GAIN:
+                best.discount = columns[column].wariness * share_by_chance(
+                    state, keys, scaled, sums
+                )
         else:
             # Missing values come last, and so go right. To send them left, put them first.
             for turn in range(1 + has_missing):
@@ -95,7 +100,7 @@ def search(
 
         if state.choice != GAIN:
             best.information += information(state, state.weight - sums[KNOWN, WEIGHT])
-        elif state.criterion != CUSTOM and not columns[column].has_many_levels:
+        elif state.criterion != CUSTOM and not best.discount:
             # No later column can beat a perfect split.
             is_settled = best.gain >= state.impurity - state.tolerance / 1000 > 2 * state.tolerance
     return len(index)
@@ -112,9 +117,11 @@ def choose(
         if state.choice != GAIN:
             ratio = best.gain / (best.information or 1.0)
             best.score = 0.0 if abs(best.gain) <= state.tolerance else ratio
-        elif columns[column].has_many_levels:
-            # What the best subset would gain if the levels meant nothing.
-            best.score -= (best.n_levels - 1) * state.impurity / (len(samples) - 1)
+        elif best.discount and best.gain > -inf:
+            # With nothing left, it comes after every other column that can separate the rows.
+            best.score = (
+                best.gain * (1 - best.discount) if best.discount < 1 else -2 * state.tolerance
+            )
     if state.choice == C45:
         c45.rule_out_columns(state, bests, columns)
     tolerance = (state.tolerance, TIE, c45.SLACK)[state.choice]

@@ -71,7 +71,8 @@ class Progress(NamedTuple):
 
 
 STATE = record(**Rules.__annotations__, **Progress.__annotations__)
-COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, has_many_levels=bool)
+COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, wariness=float)
+"""`wariness`, from 0 to 1, is how far a method distrusts a column for its many levels."""
 SAMPLE = record(row="i4", child="i4", count=int, target=float, weight=float)
 """A row at a node, or C4.5's part of one."""
 SCALED = record(weight=float, signal=float, square=float, slot="i4", count="i4")
@@ -87,7 +88,7 @@ BEST = record(
     information=float,
     position=int,
     missing=int,
-    n_levels=int,
+    discount=float,
     reverse=bool,
 )
 """A column's best split."""

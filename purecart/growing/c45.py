@@ -43,7 +43,9 @@ def c45(
     )
     family = family_under(data, "entropy", fractional=True)
     rules = Rules(MULTIWAY, SHARE, C45, min_leaf_weight=min_samples_leaf)
-    grow = Method(family, rules, limits, threads, many_levels=_left_out_of_average(data))
+    grow = Method(
+        family, rules, limits, threads, wariness=dict.fromkeys(_left_out_of_average(data), 1)
+    )
     return pipe(data, grow, _collapse_useless, partial(_lower_thresholds, data), as_tree)
 
 

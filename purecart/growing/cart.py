@@ -16,7 +16,8 @@ from purecart.tree.tree import Tree
 
 CATEGORIES = {"subset": SUBSET, "one_vs_rest": ONE_VS_REST}
 MISSING = {"learn": LEARN, "surrogate": SURROGATE}
-MANY_LEVELS = 32
+FEW_LEVELS, MANY_LEVELS = 12, 24
+"""The guard does nothing up to the first, and comes in evenly until the second."""
 
 
 @staged
@@ -56,17 +57,18 @@ def cart(
     if priors is not None or loss is not None:
         family = family.with_stakes(priors, loss, data.class_totals())
     rules = Rules(CATEGORIES[categories], MISSING[missing])
-    guarded = _with_many_levels(data) if categories == "subset" else set()
-    return pipe(data, Method(family, rules, limits, threads, criterion, guarded), as_tree)
+    wariness = _wariness(data) if categories == "subset" else {}
+    return pipe(data, Method(family, rules, limits, threads, criterion, wariness), as_tree)
 
 
-def _with_many_levels(data: Dataset) -> set[str]:
-    def levels_in_use(column: int) -> int:
+def _wariness(data: Dataset) -> dict[str, float]:
+    def of_column(column: int) -> float:
         codes = data.matrix[column, data.total_weights > 0]
-        return int(np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.intp))))
+        in_use = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.intp)))
+        return min(max(int(in_use) - FEW_LEVELS, 0) / (MANY_LEVELS - FEW_LEVELS), 1.0)
 
     return {
-        feature.name
+        feature.name: of_column(column)
         for column, feature in enumerate(data.schema.features)
-        if feature.kind == "category" and len(feature.levels) > MANY_LEVELS < levels_in_use(column)
+        if feature.kind == "category" and len(feature.levels) > FEW_LEVELS
     }

@@ -1,10 +1,10 @@
 """The steps that every grower shares: a data set to the engine, and its arrays to a tree."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from purecart.arrays import read_only
 from purecart.data.dataset import Dataset
@@ -29,8 +29,8 @@ class Method:
     limits: Limits
     threads: int | None
     criterion: Criterion = None
-    many_levels: Collection[str] = ()
-    """The features that the method's choice of column is wary of."""
+    wariness: Mapping[str, float] = field(factory=dict)
+    """How far, from 0 to 1, the choice of column distrusts each feature for its many levels."""
 
     def __call__(self, data: Dataset) -> GrownTree:
         threads, weights = thread_count(self.threads), data.total_weights
@@ -48,7 +48,7 @@ class Method:
 
     def _problem(self, data: Dataset) -> growth.Problem:
         columns = [
-            (len(f.levels), f.kind == "category", f.kind != "number", f.name in self.many_levels)
+            (len(f.levels), f.kind == "category", f.kind != "number", self.wariness.get(f.name, 0))
             for f in data.schema.features
         ]
         code = CRITERIA.get(self.family.objective.criterion, CUSTOM)

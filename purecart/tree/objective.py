@@ -1,14 +1,14 @@
 """What a tree was grown to minimise."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
 
 from purecart.tree.schema import Value, as_floats, some
 
-Priors: TypeAlias = Mapping[Any, float] | Sequence[float]
+Priors: TypeAlias = Mapping[Any, float] | Sequence[float] | Literal["balanced"]
 Loss: TypeAlias = Mapping[Any, Any] | Sequence[Sequence[float]]
 
 
@@ -37,13 +37,17 @@ def read_priors(
     priors: Priors, classes: tuple[Value, ...], totals: Sequence[float] | None
 ) -> tuple[float, ...]:
     """Priors by class name (or in order), scaled to sum to one; a class with no rows needs none."""
+    if isinstance(priors, str) and priors == "balanced" and totals:
+        priors = [total > 0 for total in totals]
     if isinstance(priors, Mapping):
         _check_names("priors", list(priors), classes)
         priors = [priors.get(name, 0) for name in classes]
     shares = np.array([] if isinstance(priors, str) else priors, dtype=float)
     is_valid = shares.shape == (len(classes),) and (np.isfinite(shares) & (shares >= 0)).all()
     if not (is_valid and shares.any() and (totals is None or shares[np.array(totals) > 0].all())):
-        raise ValueError(f"priors= needs {{class: share}}, above 0 for each of {some(classes)}")
+        raise ValueError(
+            f"priors= needs 'balanced' or {{class: share}}, above 0 for each of {some(classes)}"
+        )
     return tuple((shares / shares.sum()).tolist())
 
 

@@ -95,6 +95,15 @@ def test_counts_grow_and_prune_as_the_expanded_table_does(data, draws):
     assert results(grow, counted) == results(grow, expanded)
 
 
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize("missing", ["learn", "surrogate"])
+def test_counts_act_as_the_expanded_table_on_many_levels(classes, missing):
+    data = pc.dataset(*messy(300, seed=3, classes=classes, levels=40))
+    counted, expanded = counted_and_expanded(data, np.random.default_rng(0).integers(0, 5, 300))
+    grow = pc.cart(missing=missing, min_samples_leaf=4)
+    assert results(grow, counted) == results(grow, expanded)
+
+
 @pytest.mark.parametrize(
     ("by_row", "message"),
     [

@@ -93,14 +93,13 @@ def dataset(
     rows = _labelled_rows(outcome, drop_missing_target)
     schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
     by_row = {name: values[rows] for name, values in by_row.items()}
-    data = Dataset(
-        schema,
-        np.array([column.values[rows] for column in columns]),
-        outcome.values[rows].astype(np.intp if schema.classes else float),
-        by_row.get("weights"),
+    data = Dataset.unchecked(
+        schema=schema,
+        matrix=np.array([column.values[rows] for column in columns], float),
+        targets=outcome.values[rows].astype(np.intp if schema.classes else float),
+        given_weights=by_row.get("weights"),
         given_counts=by_row.get("counts"),
         groups=by_row.get("groups"),
-        is_sound=True,
     )
     if by_row and not data.sample_size:
         raise ValueError(f"the {' or '.join(sorted(by_row.keys() - {'groups'}))} are all zero")

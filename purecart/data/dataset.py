@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, field, fields_dict, frozen
 from attrs.converters import optional
 
 from purecart.arrays import Array, read_only
@@ -37,29 +37,37 @@ class Dataset:
     given_counts: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
     groups: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
     """A code for each row's group."""
-    sort_order: tuple[Array, Array] | None = field(default=None, kw_only=True)
+    sort_order: tuple[Array, Array] | None = field(default=None, init=False)
     """The engine's sorted index of a table that these rows are from, and a mask of them in it."""
-
-    _is_sound: bool = field(default=False, kw_only=True)
-    """Whether the library itself made the arrays, so that they need no checking."""
 
     how_to_get: ClassVar = "make one with dataset(X, y) or read_csv"
 
     def __attrs_post_init__(self) -> None:
         """The engine checks no bounds, so arrays that could lead it astray stop here."""
-        if self._is_sound:
-            return
         features = (*self.schema.features, self.schema.outcome)
         columns = (*self.matrix, self.targets)
         shapes = {each.shape for each in (*columns, self.weights, self.counts)}
         if len(columns) != len(features) or shapes != {(len(self),)}:
             raise ValueError(f"the arrays do not fit the schema or each other; {self.how_to_get}")
-        if not (self.counts >= 0).all():
-            raise ValueError(f"counts cannot be negative; {self.how_to_get}")
+        if not ((self.counts >= 0) & (self.weights >= 0)).all():
+            raise ValueError(f"weights and counts cannot be negative; {self.how_to_get}")
         for feature, values in zip(features, columns, strict=True):
             known = values if values is self.targets else values[~np.isnan(values)]
             if feature.has_levels and not np.isin(known, np.arange(len(feature.levels))).all():
                 raise ValueError(f"{feature.name!r} holds codes of no level; {self.how_to_get}")
+
+    @classmethod
+    def unchecked(cls, **given: Any) -> "Dataset":
+        """From arrays that the library itself has made, since checking would slow every fold."""
+        data = object.__new__(cls)
+        for name in FIELDS:
+            value = given.get(name)
+            object.__setattr__(data, name, read_only(value) if type(value) is np.ndarray else value)
+        return data
+
+    def sorted_by(self, index: Array) -> "Dataset":
+        own = {name: getattr(self, name) for name in FIELDS}
+        return self.unchecked(**own | {"sort_order": (index, read_only(np.ones(len(self), bool)))})
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -117,7 +125,7 @@ class Dataset:
         """The same rows with one feature."""
         schema = evolve(self.schema, features=[self.schema[name]])
         column = self.matrix[self.schema.positions[name], None]
-        return evolve(self, schema=schema, matrix=column, sort_order=None)
+        return evolve(self, schema=schema, matrix=column)
 
     def part(self, counts: Array, **fields: Any) -> "Dataset":
         """So many of each row's copies; those with none are left out."""
@@ -135,7 +143,9 @@ class Dataset:
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         fields = {"population": self.population, **taken, **fields}
         matrix = self.matrix.take(rows, axis=1)
-        return Dataset(self.schema, matrix, self.targets[rows], is_sound=True, **fields)
+        return self.unchecked(
+            schema=self.schema, matrix=matrix, targets=self.targets[rows], **fields
+        )
 
     def class_totals(self) -> tuple[float, ...] | None:
         if self.population or not self.schema.classes:
@@ -187,6 +197,9 @@ class Dataset:
     def __repr__(self) -> str:
         columns = f"{some(self.schema.names, 6)} → {self.schema.target!r}"
         return f"<Dataset of {len(self):,} rows, {self.schema.task}: {columns}>"
+
+
+FIELDS = tuple(fields_dict(Dataset))
 
 
 def _within(mask: Array, is_in: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from purecart.arrays import read_only
 from purecart.data.dataset import Dataset
@@ -73,5 +73,4 @@ def presorted(data: Dataset, threads: int | None) -> Dataset:
     """The data with its columns sorted once, for a tree and all of its folds' trees."""
     if data.sort_order:
         return data
-    index = read_only(sorted_index(data.matrix, thread_count(threads)))
-    return evolve(data, sort_order=(index, read_only(np.ones(len(data), bool))))
+    return data.sorted_by(read_only(sorted_index(data.matrix, thread_count(threads))))

@@ -11,6 +11,8 @@ from attrs import Attribute, field, frozen
 from purecart.engine.workspace import Rules
 from purecart.tree.grown import GrownTree
 
+NO_LIMIT = 2**62
+
 
 def _at_least(least: float, kind: type = Integral) -> Any:
     def check(_: object, option: "Attribute[Any]", value: Any) -> None:
@@ -33,11 +35,11 @@ class Limits:
     min_impurity: float = field(default=0.0, validator=_at_least(0, Real))
 
     def added_to(self, rules: Rules, total_weight: float) -> Rules:
-        by_depth = np.inf if self.max_depth is None else self.max_depth
+        by_depth = NO_LIMIT if self.max_depth is None else self.max_depth
         return rules._replace(
-            max_depth=min(by_depth, (self.max_leaf_nodes or np.inf) - 1),
-            min_split_rows=max(self.min_samples_split, 2 * self.min_samples_leaf),
-            min_leaf_rows=min(self.min_samples_leaf, 2**40),
+            max_depth=min(by_depth, (self.max_leaf_nodes or NO_LIMIT) - 1, NO_LIMIT),
+            min_split_rows=min(max(self.min_samples_split, 2 * self.min_samples_leaf), NO_LIMIT),
+            min_leaf_rows=min(self.min_samples_leaf, NO_LIMIT),
             min_impurity=self.min_impurity,
             min_gain=self.min_impurity_decrease * total_weight,
         )

@@ -37,7 +37,7 @@ def node_costs(tree: Tree, cost: Cost | None) -> Array:
         return flat.cached(
             (node_costs, cost), lambda: read_only(flat.family.costs(flat.statistics, str(cost)))
         )
-    costs = np.array(list(map(cost, flat.nodes)), dtype=float)
+    costs = np.array([float(cost(node)) for node in flat.nodes])
     for index in (~np.isfinite(costs)).nonzero()[0][:1]:
         raise ValueError(f"cost= gave {costs[index]} for the node at {flat.address(int(index))}")
     return costs

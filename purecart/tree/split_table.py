@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import isnan, nan
-from operator import index
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +57,7 @@ def split_table(tests: Sequence[Test | None], schema: Schema) -> SplitTable:
         spans = len(levels), len(listed), len(surrogates), len(stand_ins)
         levels.extend(listed)
         surrogates.extend(stand_ins)
-        return Split(cut, schema.positions[test.feature], index(test.missing), *spans, reverse)
+        return Split(cut, schema.positions[test.feature], int(test.missing), *spans, reverse)
 
     for test in filter(None, tests):
         check_test(test, schema)

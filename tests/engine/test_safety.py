@@ -67,6 +67,7 @@ def test_any_costs_at_all_give_a_pruning(tree, draws):
         ([[0, 1, 0]], [0, 1], None),
         ([[0, 1], [0, 1]], [0, 1], None),
         ([[0, 1]], [0, 1], np.ones(3)),
+        ([[0, 1]], [0, 1], np.array([-1.0, 1])),
         ([[0, 2]], [0, 1], None),
         ([[0, 0.5]], [0, 1], None),
         ([[0, 1]], [0, 2], None),
@@ -76,6 +77,22 @@ def test_any_costs_at_all_give_a_pruning(tree, draws):
 def test_arrays_that_do_not_fit_their_schema_are_refused(matrix, targets, weights):
     with pytest.raises(ValueError, match="make one with dataset"):
         pc.Dataset(table(["a", "b"], [0, 1]).schema, np.array(matrix), np.array(targets), weights)
+
+
+def test_a_grower_that_evolves_its_fold_gets_no_stale_order_or_trust():
+    def negated(data):
+        return evolve(data, matrix=-data.matrix)
+
+    data = table(np.random.default_rng(0).permutation(20), np.arange(20) % 2)
+    selection = pc.cross_validate(data, grow=pc.compose_left(negated, pc.cart()), folds=2)
+    assert selection.path.source == pc.cart(negated(data))
+    with pytest.raises(ValueError, match="do not fit"):
+        evolve(DATA, matrix=DATA.matrix[:3])
+
+
+def test_limits_too_large_for_a_machine_integer_are_no_limits():
+    assert pc.cart(DATA, max_depth=10**400, max_leaf_nodes=10**400) == pc.cart(DATA)
+    assert pc.cart(DATA, min_samples_leaf=10**400).n_leaves == 1
 
 
 @pytest.mark.large

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purecart.data.dataset import Dataset, require_rows
-from purecart.editing.primitives import replace, rewrite, unreached, with_children
+from purecart.editing.primitives import following, replace, rewrite, with_children
 from purecart.editing.refit import recount
 from purecart.editing.widening import joint_schema, root_under
 from purecart.families import Family
@@ -66,7 +66,7 @@ def split(tree: Tree, /, *, at: Address, test: Test, on: Dataset) -> Tree:
     rows = reaching(
         tree, at, on, Assignment.at_root(on.total_weights), fractional=tree.objective.fractional
     )
-    return replace(tree, at=at, node=recount(stump, on, rows).root)
+    return replace(tree, at=at, node=recount(stump, on, rows, keep_forecasts=True).root)
 
 
 @staged
@@ -115,7 +115,8 @@ def merge_leaves(tree: Tree, /) -> Tree:
         if isinstance(node, Branch):
             value = node.children[0].value
             if all(isinstance(child, Leaf) and child.value == value for child in node.children):
-                return Leaf(value, node.stats, node.proba)
+                shared, *others = {child.proba for child in node.children}
+                return Leaf(value, node.stats, node.proba if others else shared or node.proba)
         return node
 
     return rewrite(tree, fn=merge)
@@ -146,8 +147,7 @@ def _revalued(node: Node, old: Family, new: Family) -> Node:
         return node
     value = new.value(node.stats)
     if isinstance(node, Branch):
-        below = (
-            child if child.stats.weight else unreached(child, value) for child in node.children
+        node = evolve(
+            node, children=[following(child, node.value, value) for child in node.children]
         )
-        node = evolve(node, children=below)
     return evolve(node, value=value)

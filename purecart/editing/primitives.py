@@ -48,8 +48,13 @@ def with_children(tree: Tree, node: Node, below: Sequence[Node]) -> Node:
         return labelled(label_of(node), below)
     stats = pool([child.stats for child in below])
     value = tree.family.value(stats) if stats.weight else node.value
-    below = [child if child.stats.weight else unreached(child, value) for child in below]
-    return Branch(node.test, below, value, stats)
+    return Branch(node.test, [following(child, node.value, value) for child in below], value, stats)
+
+
+def following(child: Node, before: Any, after: Any) -> Node:
+    """A child that no row reached goes on predicting as its parent, if that is what it did."""
+    follows = not child.stats.weight and child.proba is None and child.value == before
+    return unreached(child, after) if follows else child
 
 
 def unreached(top: Node, value: Any) -> Node:

@@ -58,7 +58,7 @@ def recount(tree: Tree, data: Dataset, start: Assignment, *, keep_forecasts: boo
     values = flat.family.decode(outcomes[flat.nearest(table.weight > 0)]).tolist()
 
     def label(node: Node, arity: int, value: Any, stats: Stats) -> Label:
-        if keep_forecasts and stats.weight and stats == node.stats:
+        if keep_forecasts and (stats.weight or node.proba) and stats == node.stats:
             return _test_under(node, stats), arity, node.value, stats, node.proba
         stats = stats if stats.weight else stats.unreached(value)
         return _test_under(node, stats), arity, value, stats, None

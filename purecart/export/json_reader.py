@@ -108,7 +108,9 @@ def _objective(entry: Any, schema: Schema) -> Objective:
 
 
 def _label(entry: Any, schema: Schema, family: Family, first_child: int) -> Label:
-    own = family.read(typed(entry, dict))
+    value, stats = family.read(typed(entry, dict))
+    proba = amounts(entry["proba"], len(schema.classes)) if "proba" in entry else None
+    own = value, stats, None if proba is None else family.check_proba(proba)
     if "test" not in entry and "children" not in entry:
         return None, 0, *own
     test = _test(entry["test"], schema)

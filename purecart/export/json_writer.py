@@ -27,7 +27,7 @@ def to_json(tree: Tree, /) -> str:
     def entry(node: Node, first: int) -> dict[str, Any]:
         fields: dict[str, Any] = {"value": node.value, **node.stats.saved()}
         if node.proba is not None:
-            fields["proba"] = node.proba
+            fields["proba"] = flat.family.check_proba(node.proba)
         if isinstance(node, Branch):
             check_test(node.test, schema)  # never write what could not be read back
             fields["test"] = _test_entry(node.test)

@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from math import fsum, isclose
 from typing import Any, ClassVar
 
 import numpy as np
@@ -138,14 +137,11 @@ class Classification(Family):
         top = heapq.nlargest(3, zip(amounts, self.classes, strict=True), key=lambda pair: pair[0])
         return ", ".join(f"{shown(name)} {figure(amount, 4)}" for amount, name in top if amount)
 
-    def read(self, entry: Mapping[str, Any]) -> tuple[Any, ClassStats, tuple[float, ...] | None]:
+    def read(self, entry: Mapping[str, Any]) -> tuple[Any, ClassStats]:
         weight, value = number(entry["weight"], 0), entry["value"]
         if value not in self._codes:
             raise ValueError(f"{value!r:.40} is not one of the classes")
-        proba = amounts(entry["proba"], len(self.classes)) if "proba" in entry else None
-        if proba and not isclose(fsum(proba), 1, rel_tol=1e-6):
-            raise ValueError(f"the probabilities {proba!r:.40} do not add up to 1")
-        return self.classes[self._codes[value]], ClassStats(weight, self._counts(entry)), proba
+        return self.classes[self._codes[value]], ClassStats(weight, self._counts(entry))
 
     def _counts(self, entry: Mapping[str, Any]) -> Sequence[float]:
         if "codes" not in entry:

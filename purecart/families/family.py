@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from math import fsum, isclose
 from typing import Any, ClassVar
 
 from attrs import frozen
@@ -58,6 +59,15 @@ class Family(ABC):
     def decide(self, expectations: Array) -> Array:
         """The best outcome under each row of expectations."""
 
+    def check_proba(self, proba: tuple[float, ...]) -> tuple[float, ...]:
+        is_shaped = len(proba) == len(self.classes) > 0 and min(proba) >= 0
+        if not (is_shaped and isclose(fsum(proba), 1, rel_tol=1e-6)):
+            raise ValueError(
+                f"proba={proba!r:.60} should be a probability for each of the "
+                f"{len(self.classes)} classes, adding up to 1"
+            )
+        return proba
+
     def value(self, stats: Any) -> Any:
         """What a node with these statistics predicts, unless a transform says otherwise."""
         return self.decode(self.outcomes(self.tabulate([stats]))).tolist()[0]
@@ -101,5 +111,5 @@ class Family(ABC):
     def stats_text(self, stats: Any) -> str: ...
 
     @abstractmethod
-    def read(self, entry: Mapping[str, Any]) -> tuple[Any, Any, tuple[float, ...] | None]:
-        """The value, statistics and probabilities in a saved node."""
+    def read(self, entry: Mapping[str, Any]) -> tuple[Any, Any]:
+        """The value and the statistics in a saved node."""

@@ -115,8 +115,6 @@ class Regression(Family):
     def stats_text(self, stats: MeanStats) -> str:
         return f"{figure(stats.mean)} ± {figure(stats.deviation, 3)}"
 
-    def read(self, entry: Mapping[str, Any]) -> tuple[float, MeanStats, None]:
-        if "proba" in entry:
-            raise ValueError("a regression tree has no class probabilities")
+    def read(self, entry: Mapping[str, Any]) -> tuple[float, MeanStats]:
         weight, mean = number(entry["weight"], 0), number(entry["mean"])
-        return number(entry["value"]), MeanStats(weight, mean, number(entry["sse"], 0)), None
+        return number(entry["value"]), MeanStats(weight, mean, number(entry["sse"], 0))

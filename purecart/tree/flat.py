@@ -169,8 +169,8 @@ class FlattenedTree(FlatTree):
 
     @cached_property
     def probas(self) -> Mapping[int, tuple[float, ...]]:  # type: ignore[override]
-        numbered = enumerate(self.nodes)
-        return MappingProxyType({i: node.proba for i, node in numbered if node.proba is not None})
+        given = ((i, node.proba) for i, node in enumerate(self.nodes) if node.proba is not None)
+        return MappingProxyType({i: self.family.check_proba(proba) for i, proba in given})
 
     @cached_property
     def features(self) -> frozenset[str]:  # type: ignore[override]

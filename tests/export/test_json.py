@@ -52,7 +52,7 @@ def test_version_1_files_still_open(path):
     [
         ('"version": 2', '"version": 3', "upgrade purecart"),
         ('"version": 2', '"version": 0', "damaged"),
-        ('"weight": 15.0', '"proba": [0.5, 0.6], "weight": 15.0', "do not add up"),
+        ('"weight": 15.0', '"proba": [0.5, 0.6], "weight": 15.0', "adding up to 1"),
         ('"weight": 15.0', '"codes": [0, 2], "weight": 15.0', "positions among the classes"),
         ('"version": 2', '"version": "2"', "should be int"),
         ("purecart.tree", "other", "not a saved tree"),

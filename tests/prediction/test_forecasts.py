@@ -101,3 +101,23 @@ def test_a_leaf_prints_its_probabilities_only_if_they_were_set():
         True,
         False,
     ]
+
+
+def test_edits_keep_the_forecasts_of_nodes_whose_rows_stay():
+    split = pc.split(SET, at=(0,), test=pc.Threshold("x", 1.5), on=DATA)
+    assert pc.as_leaf(split[(0,)]) == SET[(0,)]
+    empty = pc.Leaf("a", pc.ClassStats(0, (0, 0)), (0.6, 0.4))
+    assert pc.replace(PLAIN, at=(0,), node=empty)[(0,)] == empty
+
+
+def test_merged_leaves_keep_the_probabilities_that_they_shared():
+    merged = pc.merge_leaves(with_forecast(SET, (1,), proba=(0.4, 0.6)))
+    assert merged.root == pc.Leaf("b", PLAIN.root.stats, (0.4, 0.6))
+
+
+@pytest.mark.parametrize("proba", [(1.0,), (0.33, 0.66), (2, -1)])
+def test_probabilities_that_do_not_fit_are_neither_used_nor_saved(proba):
+    for tree in (PLAIN, pc.cart(table([1, 2], [0.0, 4.0]))):
+        for use in (pc.to_json, lambda tree: pc.predict(tree, ROWS, blend=True)):
+            with pytest.raises(ValueError, match="a probability for each"):
+                use(with_forecast(tree, (0,), proba=proba))

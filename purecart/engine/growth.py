@@ -13,6 +13,7 @@ from purecart.engine.statistics import NODE, VALUE, as_statistics
 from purecart.engine.subtree import WAITING, Output, grow_nodes
 from purecart.engine.threads import FEW_CELLS, workers
 from purecart.engine.workspace import (
+    CELLS_ASKED,
     CUSTOM,
     MOST_SURROGATES,
     SHARE,
@@ -111,12 +112,14 @@ def _grow_part(problem: Problem, rules: Rules, task: Task, halt: Array) -> tuple
 def _asking(criterion: Criterion, work: Workspace, halt: Array) -> Iterator[Any]:
     """A callback that has a user's criterion answer the questions in `work.sums`."""
     n_fields, errors = 2 + (len(work.counts) or 2), []
-    questions = work.sums[work.state.first_asked :, :n_fields]
+    questions, step = work.sums[work.state.first_asked :, :n_fields], 8 * CELLS_ASKED // n_fields
 
     def ask(count: int) -> None:
         try:
-            fields = questions[:count].T.copy()
-            questions[:count, 0] = criterion(fields[1], fields[2:])
+            for start in range(0, count, step):
+                batch = questions[start : min(start + step, count)]
+                fields = batch.T.copy()
+                batch[:, 0] = criterion(fields[1], fields[2:])
         except BaseException as error:  # it cannot pass through the kernel
             errors.append(error)
             halt[0] = True

@@ -18,18 +18,18 @@ RESOLUTION = 2.0**51
 def scale_weights(
     state: Any, samples: Array, scaled: Array, counts: Array, class_weights: Array
 ) -> None:
-    """Also gives each class present a slot, which takes the place of its count."""
-    n_slots, total, is_plain = 0, 0.0, True
+    """Also gives each class present a slot, written over its count."""
+    slots, n_slots, total, is_plain = counts, 0, 0.0, True
     for label in range(len(counts)):
-        counts[label], n_slots = n_slots, n_slots + (counts[label] > 0 or state.criterion == CUSTOM)
+        slots[label], n_slots = n_slots, n_slots + (counts[label] > 0 or state.criterion == CUSTOM)
     for i in range(len(samples)):
         sample, row = samples[i], scaled[i]
         row.weight, row.signal, row.square, row.slot = sample.weight, 1.0, 0.0, 0
         row.count = sample.count
         if n_slots:
             label = int(sample.target) & POSITION
-            row.slot, row.weight = counts[label], sample.weight * class_weights[label]
-            row.signal = 1.0 - (counts[label] if counts[label] < 1.0 else 1.0)
+            row.slot, row.weight = slots[label], sample.weight * class_weights[label]
+            row.signal = 1.0 - (slots[label] if slots[label] < 1.0 else 1.0)  # 1 in the first slot
         total += row.weight
         is_plain &= row.weight == 1
     size = RESOLUTION if is_plain else power_above(total)
@@ -52,7 +52,7 @@ def scale_residuals(state: Any, samples: Array, scaled: Array, mean: float) -> N
         row.signal = np.rint(row.signal / size * RESOLUTION)
         row.square = row.signal * row.signal / row.weight
         squares, weight = squares + row.square, weight + row.weight
-    state.centre, state.step, state.impurity = mean, size / RESOLUTION, squares
+    state.centre, state.step = mean, size / RESOLUTION
     state.spread = sqrt((squares or 1.0) / weight)
     if state.criterion != CUSTOM:
         state.unit *= state.step * state.step

@@ -10,19 +10,21 @@ from purecart.engine.criterion import combine, first_best, impurity, information
 from purecart.engine.guard import share_by_chance
 from purecart.engine.sorted_index import POSITION, count_known, differ
 from purecart.engine.workspace import (
-    ASKED_AT_ONCE,
     C45,
+    CELLS_ASKED,
     CUSTOM,
-    ENTROPY,
     GAIN,
+    GINI,
     KNOWN,
     LEARN,
     LEVELS,
     MOST_LEVELS_IN_FULL,
     MULTIWAY,
     ONE_VS_REST,
+    RIGHT,
     SIGNAL,
     SQUARED_ERROR,
+    SQUARES,
     SURROGATE,
     WEIGHT,
     WHOLE,
@@ -42,14 +44,14 @@ def search(
     It stops early if there are enough questions for a user's criterion.
     """
     state, scaled, sums, candidates = work.state, work.scaled, work.sums, work.candidates
-    state.n_asked, is_settled, is_whole_known = 0, False, False
+    state.n_asked, is_settled, is_all_known = 0, False, False
     sum_runs(state, work.unsorted[: stop - start], scaled, sums, WHOLE)
     state.weight, whole = sums[WHOLE, WEIGHT], impurity(state, sums, WHOLE)
-    state.impurity = state.impurity if state.criterion == SQUARED_ERROR else whole
+    state.impurity = sums[WHOLE, SQUARES] if state.criterion == SQUARED_ERROR else whole
     state.tolerance = TIE * abs(state.impurity) + NOISE * state.weight * (state.n_classes > 0)
-    has_one_signal = state.criterion != ENTROPY and state.width <= SIGNAL + 2
+    is_two_class_gini = state.criterion == GINI and state.width == SIGNAL + 2
     for column in range(first, len(index)):
-        if state.n_asked > ASKED_AT_ONCE or halt[0]:
+        if state.n_asked * state.width > CELLS_ASKED or halt[0]:
             return column
         keys, best = index[column, start:stop], work.best[column]
         best.gain, best.information, best.position, best.discount = -inf, 0.0, 0, 0.0
@@ -57,12 +59,13 @@ def search(
             continue
         known = count_known(keys)
         scored = len(keys) if state.missing == LEARN else known
-        if scored < len(keys) or not is_whole_known:
-            is_whole_known = not sum_runs(state, keys[scored:], scaled, sums, LEVELS)
-            combine(
-                state, sums, KNOWN, WHOLE, WHOLE if is_whole_known else LEVELS, is_whole_known - 1.0
-            )
-            state.known_impurity = whole if is_whole_known else impurity(state, sums, KNOWN)
+        if scored < len(keys):
+            sum_runs(state, keys[scored:], scaled, sums, RIGHT)
+            combine(state, sums, KNOWN, WHOLE, RIGHT, -1.0)
+            state.known_impurity, is_all_known = impurity(state, sums, KNOWN), False
+        elif not is_all_known:
+            combine(state, sums, KNOWN, WHOLE, WHOLE, 0.0)
+            state.known_impurity, is_all_known = whole, True
         keys, has_missing = keys[:scored], known < scored
 
         if columns[column].is_category:
@@ -92,7 +95,7 @@ def search(
                 cuts.bound_cuts(state, keys, scaled, n_first)
                 if state.criterion == CUSTOM:
                     count = cuts.scan_sums(state, keys, scaled, sums, candidates)
-                elif has_one_signal:
+                elif is_two_class_gini or state.criterion == SQUARED_ERROR:
                     count = cuts.scan_squares(state, keys, scaled, sums, candidates)
                 else:
                     count = cuts.scan_classes(state, keys, scaled, sums, candidates)

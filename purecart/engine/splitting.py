@@ -38,7 +38,7 @@ def apply_split(
     if not column.is_category:
         low = values[samples[keys[position - 1] & POSITION].row]
         high = values[samples[keys[position] & POSITION].row]
-        split.threshold = _midpoint(low, high, column.is_whole)
+        split.threshold = _midpoint(low, high, column.is_discrete)
     elif has_all_levels:  # even those with no rows here
         split.n_levels = column.n_levels
         for code in range(column.n_levels):
@@ -60,17 +60,17 @@ def apply_split(
 
 
 @jitable
-def _midpoint(low: float, high: float, is_whole: bool) -> Any:
+def _midpoint(low: float, high: float, is_discrete: bool) -> Any:
     """A cut with low <= cut < high, finite where that can be; infinite if `high` is missing."""
     cut, size = low / 2 + high / 2, high if high > -low else -low
     if isnan(high):
         return inf
     if not low < cut < high:
         cut = low if low > -inf else 0.0 if high == inf else nextafter(high, -inf)
-    elif not is_whole:
+    elif not is_discrete:
         # Decimals are held only nearly, so 5.3 and 5.6 give 5.449999999999999. Take 15 digits.
         places = 14 - int(log10(size) + 400) + 400
         scale = TENS[abs(places) if abs(places) < len(TENS) else -1]
         tidy = np.rint(cut * scale) / scale if places > 0 else np.rint(cut / scale) * scale
         cut = tidy if abs(tidy - cut) <= size * 2.0**-51 and low < tidy < high else cut
-    return (np.floor(cut) if is_whole else cut) + 0.0  # never -0.0
+    return (np.floor(cut) if is_discrete else cut) + 0.0  # never -0.0

@@ -20,7 +20,8 @@ ROWS, WEIGHT, SQUARES, SIGNAL = range(4)
 
 MOST_LEVELS_IN_FULL = 12
 MOST_SURROGATES = 5
-ASKED_AT_ONCE = 2**14
+CELLS_ASKED = 2**16
+"""A user's criterion is called once its questions fill this many cells of `sums`."""
 
 
 class Rules(NamedTuple):
@@ -71,7 +72,7 @@ class Progress(NamedTuple):
 
 
 STATE = record(**Rules.__annotations__, **Progress.__annotations__)
-COLUMN = record(n_levels=int, is_category=bool, is_whole=bool, wariness=float)
+COLUMN = record(n_levels=int, is_category=bool, is_discrete=bool, wariness=float)
 """`wariness`, from 0 to 1, is how far a method distrusts a column for its many levels."""
 SAMPLE = record(row="i4", child="i4", count=int, target=float, weight=float)
 """A row at a node, or C4.5's part of one."""
@@ -93,6 +94,7 @@ BEST = record(
 )
 """A column's best split."""
 CHILD = record(score=float, start=int, count=int, filled=int)
+"""Its score is its weight, so that the best child is the heaviest."""
 
 
 class Workspace(NamedTuple):
@@ -116,7 +118,7 @@ def workspace(rules: Rules, columns: Array, size: int, room: int) -> Workspace:
     """For nodes of up to `size` samples, whose children have up to `room` between them."""
     arity = int(columns["n_levels"].max()) + 2
     n_levels, n_candidates = min(arity, size), 2 * size + 2**MOST_LEVELS_IN_FULL
-    n_asked = (ASKED_AT_ONCE + 4 * n_candidates) * (rules.criterion == CUSTOM)
+    n_asked = (CELLS_ASKED // SIGNAL + 4 * n_candidates) * (rules.criterion == CUSTOM)
     state = np.array([rules + (0,) * len(Progress._fields)], STATE)[0]
     state["first_asked"] = LEVELS + n_levels
     return Workspace(

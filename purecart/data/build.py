@@ -10,7 +10,13 @@ from purecart.arrays import Array
 from purecart.data.by_row import LARGEST, READERS
 from purecart.data.columns import Column, read_column
 from purecart.data.dataset import Dataset
-from purecart.data.tables import common_length, named_columns, read_as, require_columns
+from purecart.data.tables import (
+    common_length,
+    named_columns,
+    read_as,
+    require_columns,
+    require_one_order,
+)
 from purecart.tree.schema import Feature, Schema, Task, some
 from purecart.tree.tree import Tree
 
@@ -62,6 +68,10 @@ def dataset(
     require_columns(table, [*set_aside, *drop, *categorical])
     y = y if target is None else table[target]
     by_row = {k: table[v] if isinstance(v, str) else v for k, v in by_row.items() if v is not None}
+    whole = (
+        {"the table": X} if hasattr(X, "iloc") else {f"column {k!r}": v for k, v in table.items()}
+    )
+    require_one_order(whole | {"the target": y} | by_row)
     kept = [name for name in table if name not in set_aside and name not in drop]
 
     if target is None and isinstance(own_name := getattr(y, "name", None), str) and own_name:

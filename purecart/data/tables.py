@@ -58,6 +58,24 @@ def _columns(table: Any) -> tuple[list[Any] | None, list[Any]]:
     return None, list(zip(*table, strict=True))
 
 
+def require_one_order(columns: Mapping[str, Any]) -> None:
+    """Rows pair by position, so pandas indexes of the same labels must agree on their order."""
+    indexes = [(name, raw.index) for name, raw in columns.items() if hasattr(raw, "iloc")]
+    for name, index in indexes[1:]:
+        first, labels = indexes[0]
+        is_alike = index is not labels and len(index) == len(labels) and not index.equals(labels)
+        if (
+            is_alike
+            and index.nlevels == labels.nlevels
+            and index.isin(labels).all()
+            and labels.isin(index).all()
+        ):
+            raise ValueError(
+                f"{name} has the index labels of {first} in another order; match them with "
+                "reindex, or pair the rows by position with to_numpy()"
+            )
+
+
 def common_length(columns: Mapping[str, Array]) -> int:
     lengths = {len(values): name for name, values in columns.items()}
     if len(lengths) > 1:

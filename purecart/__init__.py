@@ -37,7 +37,8 @@ from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
 from purecart.growing.id3 import id3
 from purecart.growing.scores import SplitScore, split_scores
-from purecart.prediction.predict import predict, predict_proba, route, score
+from purecart.prediction.predict import predict, predict_proba, route
+from purecart.prediction.score import score
 from purecart.prediction.single import predict_one
 from purecart.pruning.bottom_up import prune_bottom_up, prune_reduced_error
 from purecart.pruning.by_size import prune_to
@@ -46,6 +47,7 @@ from purecart.pruning.path import Path, Step, prune, pruning_path
 from purecart.pruning.pessimistic import prune_pessimistic
 from purecart.pruning.reasons import Explanation, Link, explain_pruning, links
 from purecart.selection.cross_validation import cross_validate, fit
+from purecart.selection.leaks import with_data
 from purecart.selection.selection import Selection, validate
 from purecart.stage import Stage, staged
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
@@ -143,4 +145,5 @@ __all__ = [
     "truncate",
     "validate",
     "walk",
+    "with_data",
 ]

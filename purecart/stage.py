@@ -1,7 +1,7 @@
 """The one call shape: subject first, options by keyword, and a stage without the subject."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from types import MappingProxyType
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
@@ -99,8 +99,10 @@ def _snapshot(option: Any) -> Any:
     """A copy that the caller cannot change, and that compares as a whole."""
     if isinstance(option, dict):
         return {key: _snapshot(value) for key, value in option.items()}
-    if isinstance(option, list):
+    if isinstance(option, list | Iterator):
         return list(map(_snapshot, option))
+    if type(option) is tuple:
+        return tuple(map(_snapshot, option))
     return option.tolist() if hasattr(option, "tolist") else option
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws
+from purecart.sklearn import TreeClassifier
 from tests.helpers import fits, table
 
 
@@ -118,3 +119,45 @@ def test_balanced_priors_are_equal_among_the_classes_that_have_rows(credit):
     assert pc.cart(credit, priors="balanced") == pc.cart(credit, priors={"good": 1, "bad": 1})
     two_of_three = table([1, 2, 3, 4], list("aabc")).take([0, 1, 2])
     assert pc.cart(two_of_three, priors="balanced").objective.priors == (0.5, 0.5, 0)
+
+
+def test_a_rare_class_gets_the_split_that_changes_its_risk():
+    random = np.random.default_rng(0)
+    a, b = random.random((2, 5000))
+    data = pc.dataset({"b": b, "a": a}, random.random(5000) < np.where(a > 0.8, 0.25, 0.01))
+    test = pc.fit(data).root.test
+    assert (test.feature, test.threshold) == ("a", pytest.approx(0.8, abs=0.01))
+
+
+def test_a_shuffled_index_is_refused():
+    frame = pd.DataFrame({"x": [1, 2, 3]}, index=list("abc"))
+    y = pd.Series([0, 0, 1], index=list("abc"))
+    shuffled = y.iloc[[2, 0, 1]]
+    for make in (
+        lambda: pc.dataset(frame, shuffled),
+        lambda: pc.dataset(frame, y, weights=shuffled + 1),
+        lambda: pc.dataset(frame.to_numpy(), y, groups=shuffled),
+        lambda: pc.dataset({"x": frame["x"], "z": shuffled}, [0, 0, 1]),
+        lambda: TreeClassifier().fit(frame, shuffled),
+        lambda: TreeClassifier().fit(frame, y, sample_weight=shuffled + 1),
+    ):
+        with pytest.raises(ValueError, match="another order"):
+            make()
+    assert pc.dataset(frame, y.reset_index(drop=True)) == pc.dataset(frame, y)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"priors": "balanced"}, {"loss": {("bad", "good"): 5}}, {"criterion": "entropy"}],
+    ids=str,
+)
+def test_identifiers_and_noise_levels_cost_less_than_a_point(credit, options):
+    def error(extra):
+        columns = {name: credit.column(name) for name in credit.schema.names}
+        parts = (pc.holdout(pc.dataset(extra | columns, credit.y), seed=seed) for seed in range(10))
+        grow = pc.cart(**options)
+        return np.mean([pc.score(pc.fit(a, grow=grow), on=b, metric="error") for a, b in parts])
+
+    without = error({})
+    for codes in (range(1000), np.random.default_rng(0).integers(0, 300, 1000)):
+        assert error({"id": [f"r{code}" for code in codes]}) < without + 0.01

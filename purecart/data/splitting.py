@@ -1,41 +1,71 @@
-"""Seeded, stratified ways to divide the rows."""
+"""Seeded, stratified ways to divide the rows, which keep groups and copies together."""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from purecart.arrays import Array
+from purecart.data.copies import copies
 from purecart.data.dataset import Dataset, require_rows
 from purecart.stage import staged
+
+MOST_DEALT = 2**22
+"""Up to this many, counted rows are dealt one by one, exactly as the expanded table's would be."""
 
 
 @staged
 def holdout(data: Dataset, /, *, test: float = 0.3, seed: int = 0) -> tuple[Dataset, Dataset]:
-    """`(train, test)`, with the share `test` of the rows, and of each class, held out.
+    """`(train, test)`, with the share `test` of the rows (or groups), and of each class, held out.
 
     >>> [len(part) for part in pc.holdout(loan, test=0.2)]
     [12, 3]
     """
     if not 0 < test < 1:
         raise ValueError(f"test must be a share between 0 and 1, not {test!r}")
-    order = _shuffled_by_class(data, seed)
-    if len(order) < 2:
-        raise ValueError("it takes at least two rows to hold some out")
-    count = min(max(round(test * len(order)), 1), len(order) - 1)
-    held = np.zeros(len(data), bool)
-    held[order[(2 * np.arange(count) + 1) * len(order) // (2 * count)]] = True
-    return data.take(~held), data.take(held)
+
+    def evenly(size: int) -> Array:
+        if size < 2:
+            raise ValueError("it takes at least two rows to hold some out")
+        count, is_held = min(max(round(test * size), 1), size - 1), np.zeros(size, np.intp)
+        is_held[(2 * np.arange(count) + 1) * size // (2 * count)] = 1
+        return is_held
+
+    rows, parts, counts = deal(data, seed, evenly, [1 - test, test])
+    held = np.bincount(rows, counts * parts, len(data)).astype(np.int64)
+    return data.part(data.counts - held), data.part(held)
 
 
-def assign_folds(data: Dataset, count: int, seed: int) -> Array:
-    """Each row's fold, dealt in turn so that every class is spread evenly."""
-    order = _shuffled_by_class(data, seed)
-    folds = np.zeros(len(data), np.intp)
-    folds[order] = np.arange(len(order)) % count
-    return folds
+def deal(
+    data: Dataset, seed: int, parts_for: Callable[[int], Array], shares: Sequence[float]
+) -> tuple[Array, Array, Array]:
+    """Rows, the part that each goes to, and how many of its copies do.
 
-
-def _shuffled_by_class(data: Dataset, seed: int) -> Array:
+    `parts_for(n)` gives the parts of n shuffled items that are lined up by class.
+    """
     require_rows(data)
     if not seed >= 0:
         raise ValueError(f"seed must be a whole number, at least 0; got {seed!r}")
-    order = np.random.default_rng(seed).permutation(data.total_weights.nonzero()[0])
-    return order[data.targets[order].argsort(kind="stable")] if data.schema.classes else order
+    random, present = np.random.default_rng(seed), data.total_weights.nonzero()[0]
+
+    def dealt(rows: Array) -> Array:
+        order = random.permutation(len(rows))
+        if data.schema.classes:
+            order = order[data.targets[rows[order]].argsort(kind="stable")]
+        parts = np.empty(len(rows), np.intp)
+        parts[order] = parts_for(len(rows))
+        return parts
+
+    if (groups := copies(data) if data.groups is None else data.groups) is not None:
+        groups = np.unique(groups, return_inverse=True)[1]
+        leaders = present[np.sort(np.unique(groups[present], return_index=True)[1])]
+        if len(leaders) < 2:
+            raise ValueError("it takes at least two groups to hold some out")
+        parts = np.zeros(len(data), np.intp)
+        parts[groups[leaders]] = dealt(leaders)
+        return np.arange(len(data)), parts[groups], data.counts
+    if data.given_counts is None or data.sample_size <= MOST_DEALT:
+        rows = present.repeat(data.counts[present])
+        return rows, dealt(rows), np.ones(len(rows), np.int64)
+    counts = random.multinomial(data.counts[present], shares)
+    rows, parts = counts.nonzero()
+    return present[rows], parts, counts[rows, parts]

@@ -11,7 +11,7 @@ from purecart.display.cards import CARD_HEIGHT, Card, Deck, legend
 from purecart.display.outline import forecast_text, title
 from purecart.display.picture import GAP, ROW_HEIGHT, tidy
 from purecart.display.svg import card_svg
-from purecart.display.text import cost_name, to_text
+from purecart.display.text import cost_name, loss_name, to_text
 from purecart.display.wording import condition_text, price
 from purecart.formatting import figure
 from purecart.pruning.path import Path, pruning_path
@@ -46,7 +46,7 @@ def to_html(subject: Tree | Path | Selection, /) -> str:
         "layouts": _layouts(path, indices, widths, start),
         "chosen": selection and selection.best.index,
         "ceiling": selection and evolve(selection, rule="1se").ceiling,
-        "curve": "held-out error" if selection else f"{cost_name(path)} cost",
+        "curve": f"held-out {loss_name(selection)}" if selection else f"{cost_name(path)} cost",
         "legend": {"svg": card_svg(Card(key.shapes[1:], key.width)), "width": key.width},
         "sizes": {"card": CARD_HEIGHT, "row": ROW_HEIGHT, "gap": GAP},
     }
@@ -109,7 +109,11 @@ def _steps(path: Path, selection: Selection | None, start: int) -> list[dict[str
         height, spread = step.cost, 0.0
         if selection:
             height, spread = selection.errors[step.index], selection.std_errors[step.index]
-            figures["held-out error"] = f"{figure(height, 4)} ± {figure(spread, 2)}"
+            figures[f"held-out {loss_name(selection)}"] = (
+                f"{figure(height, 4)} ± {figure(spread, 2)}"
+            )
+            if selection.brier:
+                figures["Brier score"] = figure(selection.brier[step.index], 4)
         steps.append(
             {
                 "index": step.index,

@@ -8,7 +8,7 @@ from attrs import evolve
 from purecart.display.cards import COLOURS, FONT_SIZE, LINE, SOFT, Text
 from purecart.display.picture import Picture, picture
 from purecart.display.svg import DRAWN_NODES, FADED
-from purecart.display.text import cost_name
+from purecart.display.text import cost_name, loss_name
 from purecart.display.wording import price
 from purecart.pruning.path import Path, Step
 from purecart.selection.selection import Selection
@@ -128,7 +128,7 @@ def _draw_curve(ax: Any, subject: Path | Selection) -> Any:
         ax.plot(
             best.n_leaves, subject.errors[best.index], "D", color=COLOURS[5], zorder=5, label=label
         )
-        ax.set_ylabel("held-out error")
+        ax.set_ylabel(f"held-out {loss_name(subject)}")
         ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
     ax.set(xlabel="leaves", xscale="log")
     ax.set_xticks(

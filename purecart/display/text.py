@@ -69,6 +69,11 @@ def cost_name(path: Path) -> str:
     return path.cost if isinstance(path.cost, str) else getattr(path.cost, "__name__", "custom")
 
 
+def loss_name(selection: Selection) -> str:
+    names = {"squared_error": "error", "brier": "Brier"}
+    return names.get(selection.metric, selection.metric.replace("_", " "))
+
+
 def _rows(
     count: int, limit: int | None, row: Callable[[int], list[str]], focus: int = 0
 ) -> list[list[str]]:
@@ -113,22 +118,25 @@ def _path(path: Path, limit: int | None) -> list[str]:
 
 def _selection(selection: Selection, limit: int | None) -> list[str]:
     path, best = selection.path, selection.best.index
+    names, losses = [loss_name(selection), "std error"], [selection.errors, selection.std_errors]
+    if selection.brier:
+        names += "Brier", "std error"
+        losses += selection.brier, selection.brier_std_errors
 
     def row(index: int) -> list[str]:
-        step, errors = path[index], (selection.errors[index], selection.std_errors[index])
-        figures = [
-            price(step.alpha),
-            str(step.n_leaves),
-            figure(step.cost),
-            *(figure(e, 4) for e in errors),
-        ]
+        step = path[index]
+        figures = [price(step.alpha), str(step.n_leaves), figure(step.cost)]
+        figures += (figure(column[index], 4) for column in losses)
         return [str(index), *figures, "← chosen" * (index == best)]
 
-    header = ["step", "alpha", "leaves", "cost", "error", "std error", ""]
+    header = ["step", "alpha", "leaves", "cost", *names, ""]
     heading = (
         f"pruning path by {cost_name(path)} cost, with held-out errors (rule: {selection.rule})"
     )
-    return [heading, *table(header, _rows(len(path), limit, row, best), ">>>>>><")]
+    return [
+        heading,
+        *table(header, _rows(len(path), limit, row, best), ">" * (len(header) - 1) + "<"),
+    ]
 
 
 def _links(links: Links, limit: int | None) -> list[str]:

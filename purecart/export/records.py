@@ -47,10 +47,15 @@ def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
     if isinstance(subject, Path):
         return list(map(_step_record, subject))
     if isinstance(subject, Selection):
-        best, errors = subject.best.index, zip(subject.errors, subject.std_errors, strict=True)
+        columns = {"error": subject.errors, "std_error": subject.std_errors}
+        if subject.brier:
+            columns |= {"brier": subject.brier, "brier_std_error": subject.brier_std_errors}
+        best = subject.best.index
         return [
-            _step_record(step) | {"error": error, "std_error": spread, "chosen": step.index == best}
-            for step, (error, spread) in zip(subject.path, errors, strict=True)
+            _step_record(step)
+            | {name: column[step.index] for name, column in columns.items()}
+            | {"chosen": step.index == best}
+            for step in subject.path
         ]
     if not isinstance(subject, Tree):
         raise TypeError(f"to_records takes a Tree, Path or Selection, not {type(subject).__name__}")

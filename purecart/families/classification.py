@@ -12,7 +12,7 @@ from toolz import concat
 
 from purecart.arrays import TIE, Array, first_largest, ratio, read_only
 from purecart.families.class_stats import MOST_DENSE, ClassStats, SparseCounts
-from purecart.families.family import Family
+from purecart.families.family import Family, Forecasts
 from purecart.families.impurity import IMPURITIES, total_impurity
 from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure, shown
@@ -21,6 +21,8 @@ from purecart.tree.objective import Loss, Priors, read_loss, read_priors
 from purecart.tree.schema import Value, label_array, some
 
 MOST_CLASSES_IN_FULL = 6
+LEAST_PROBABILITY = 2.0**-52
+"""Keeps the log loss finite where a leaf has never seen a row's class."""
 
 
 @frozen
@@ -28,6 +30,7 @@ class Classification(Family):
     """The statistics have a column for each class, and an outcome is a class's code."""
 
     criteria: ClassVar = tuple(IMPURITIES)
+    metrics: ClassVar = ("error", "brier", "log_loss", "deviance")
     score_name: ClassVar = "accuracy"
     score_format: ClassVar = ".1%"
 
@@ -58,9 +61,7 @@ class Classification(Family):
     def outcomes(self, table: NodeStatistics) -> Array:
         counts = self._under_priors(table)
         if self.objective.loss is not None:
-            return first_largest(
-                -evolve(table, values=counts).dense(len(self.classes)) @ self._loss
-            )
+            return first_largest(-table.with_values(counts).dense(len(self.classes)) @ self._loss)
         top, outcomes = np.zeros(len(table)), np.full(len(table), len(self.classes) - 1)
         np.maximum.at(top, table.nodes, counts)
         tied = (counts >= (top - TIE * top)[table.nodes]).nonzero()[0]
@@ -76,9 +77,9 @@ class Classification(Family):
     def decode(self, outcomes: Array) -> Array:
         return self._labels.take(outcomes)
 
-    def expectations(self, table: NodeStatistics, outcomes: Array) -> Array:
-        counts = table.dense(len(self.classes)) * self._prior_weights
-        return ratio(counts, counts.sum(axis=1, keepdims=True))
+    def expectations(self, table: NodeStatistics, outcomes: Array) -> NodeStatistics:
+        counts = self._under_priors(table)
+        return table.with_values(ratio(counts, table.total(counts)[table.nodes]))
 
     def decide(self, expectations: Array) -> Array:
         has_loss = self.objective.loss is not None
@@ -110,8 +111,20 @@ class Classification(Family):
         losses = self._unit_losses(table.columns, self.outcomes(table)[table.nodes])
         return table.total(self._under_priors(table) * losses)
 
-    def losses(self, truth: Array, predicted: Array) -> Array:
-        losses = self._unit_losses(truth, predicted)
+    def choosing_metrics(self, cost: object) -> tuple[str, ...]:
+        """Where a class is rare, no split changes a label, but many change a probability."""
+        return ("error",) if cost == "error" or self.objective.loss else ("error", "brier")
+
+    def losses(self, metric: str, truth: Array, forecasts: Forecasts, nodes: Array) -> Array:
+        if metric == "error":
+            losses = self._unit_losses(truth, forecasts.outcomes[nodes])
+        else:
+            table = forecasts.expectations()
+            right = table.look_up(nodes, truth, len(self.classes))
+            if metric == "brier":
+                losses = 1 - 2 * right + table.total(table.values * table.values)[nodes]
+            else:
+                losses = -np.log(right.clip(LEAST_PROBABILITY)) * (2 if metric == "deviance" else 1)
         if self.objective.priors is None:
             return losses
         weighted: Array = losses * np.append(self._prior_weights, 1.0)[truth]
@@ -161,6 +174,8 @@ class Classification(Family):
         return losses
 
     def _under_priors(self, table: NodeStatistics) -> Array:
+        if self.objective.priors is None:
+            return table.values
         counts: Array = table.values * self._prior_weights[table.columns]
         return counts
 

@@ -1,9 +1,9 @@
 """What the rest of the library may ask about a kind of target."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import fsum, isclose
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from attrs import frozen
 
@@ -11,6 +11,13 @@ from purecart.arrays import Array
 from purecart.families.statistics import NodeStatistics
 from purecart.tree.objective import Loss, Objective, Priors
 from purecart.tree.schema import Value
+
+
+class Forecasts(NamedTuple):
+    """Each node's outcome, and a way to get its expectations."""
+
+    outcomes: Array
+    expectations: Callable[[], NodeStatistics]
 
 
 @frozen
@@ -22,6 +29,8 @@ class Family(ABC):
 
     criteria: ClassVar[tuple[str, ...]]
     """The names of its impurities, the usual one first."""
+    metrics: ClassVar[tuple[str, ...]]
+    """The names of the losses on a held-out row, the usual one first."""
 
     # Statistics
 
@@ -52,7 +61,7 @@ class Family(ABC):
         """Outcomes as values."""
 
     @abstractmethod
-    def expectations(self, table: NodeStatistics, outcomes: Array) -> Array:
+    def expectations(self, table: NodeStatistics, outcomes: Array) -> NodeStatistics:
         """A row for each node that can be averaged with others: probabilities, or a mean."""
 
     @abstractmethod
@@ -89,8 +98,12 @@ class Family(ABC):
         """Each node's whole cost as a leaf, by one of the `criteria` or by "error"."""
 
     @abstractmethod
-    def losses(self, truth: Array, predicted: Array) -> Array:
-        """What each prediction loses on a held-out row."""
+    def losses(self, metric: str, truth: Array, forecasts: Forecasts, nodes: Array) -> Array:
+        """What the forecasts at these nodes lose on held-out rows with these targets."""
+
+    def choosing_metrics(self, cost: object) -> tuple[str, ...]:
+        """What chooses among the steps of a path under this cost, unless a caller says."""
+        return self.metrics[:1]
 
     @abstractmethod
     def score(self, truth: Array, predicted: Array, weights: Array) -> float:

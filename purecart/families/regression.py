@@ -8,7 +8,7 @@ import numpy as np
 from attrs import asdict, evolve, frozen
 
 from purecart.arrays import Array
-from purecart.families.family import Family
+from purecart.families.family import Family, Forecasts
 from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure
 from purecart.parsing import number
@@ -57,6 +57,7 @@ class Regression(Family):
     """The statistics' columns are the mean and the squared error."""
 
     criteria: ClassVar = ("squared_error",)
+    metrics: ClassVar = ("squared_error", "absolute_error", "deviance")
     score_name: ClassVar = "R²"
     score_format: ClassVar = ".4f"
 
@@ -81,8 +82,8 @@ class Regression(Family):
     def decode(self, outcomes: Array) -> Array:
         return outcomes
 
-    def expectations(self, table: NodeStatistics, outcomes: Array) -> Array:
-        return outcomes[:, None]
+    def expectations(self, table: NodeStatistics, outcomes: Array) -> NodeStatistics:
+        return NodeStatistics.from_dense(outcomes[:, None])
 
     def decide(self, expectations: Array) -> Array:
         return expectations[:, 0]
@@ -96,8 +97,9 @@ class Regression(Family):
     def costs(self, table: NodeStatistics, name: str) -> Array:
         return table.values[1::2]
 
-    def losses(self, truth: Array, predicted: Array) -> Array:
-        losses: Array = np.square(truth - predicted)
+    def losses(self, metric: str, truth: Array, forecasts: Forecasts, nodes: Array) -> Array:
+        residuals = truth - forecasts.outcomes[nodes]
+        losses: Array = abs(residuals) if metric == "absolute_error" else residuals * residuals
         return losses
 
     def score(self, truth: Array, predicted: Array, weights: Array) -> float:

@@ -1,30 +1,34 @@
 """What each node would lose, as a leaf, on the rows that reach it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from purecart.arrays import Array
 from purecart.data.dataset import Dataset, require_rows
 from purecart.engine.routing import paths
+from purecart.prediction.forecasts import forecasts_of
 from purecart.prediction.routing import leaves_of, matrix_of
 from purecart.tree.tree import Tree
 
 VISITS_AT_ONCE = 2**20
 
 
-def node_losses(tree: Tree, data: Dataset, unit: float = 1.0) -> Array:
-    """Two rows: each node's weighted sum of its rows' losses, and of their squares, in `unit`s."""
+def node_losses(tree: Tree, data: Dataset, metrics: Sequence[str], unit: float = 1.0) -> Array:
+    """For each metric, two rows by node: the weighted sums of losses in `unit`s, and of squares."""
     require_rows(data)
     flat, leaves = tree.flat, leaves_of(tree, matrix_of(tree, data))
-    truth, totals = data.targets_for(tree.schema), np.zeros((2, len(flat)))
-    step = VISITS_AT_ONCE // (tree.depth + 1) + 1
+    truth, totals = data.targets_for(tree.schema), np.zeros((len(metrics), 2, len(flat)))
+    step, forecasts = VISITS_AT_ONCE // (tree.depth + 1) + 1, forecasts_of(flat)
     for start in range(0, len(data), step):
         rows, nodes = paths(flat.parent, flat.depth, leaves, range(len(data))[start : start + step])
-        losses = flat.family.losses(truth[rows], flat.outcomes[nodes]) / unit
-        weighted = data.total_weights[rows] * losses
-        totals[0] += np.bincount(nodes, weighted, len(flat))
-        with np.errstate(over="ignore"):
-            totals[1] += np.bincount(nodes, weighted * losses, len(flat))
-    return totals
+        targets, weights = truth[rows], data.total_weights[rows]
+        for metric, (sums, squares) in zip(metrics, totals, strict=True):
+            losses = flat.family.losses(metric, targets, forecasts, nodes) / unit
+            sums += np.bincount(nodes, weighted := weights * losses, len(flat))
+            with np.errstate(over="ignore"):
+                squares += np.bincount(nodes, weighted * losses, len(flat))
+    return totals.reshape(-1, len(flat))
 
 
 def loss_unit(tree: Tree, data: Dataset) -> float:

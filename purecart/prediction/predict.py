@@ -3,10 +3,8 @@
 from typing import Any
 
 from purecart.arrays import Array
-from purecart.data.dataset import Dataset, require_rows
 from purecart.prediction.forecasts import blended, expectations
 from purecart.prediction.routing import leaves_of, matrix_of
-from purecart.stage import staged
 from purecart.tree.nodes import Address
 from purecart.tree.tree import Tree
 
@@ -46,18 +44,6 @@ def route(tree: Tree, X: Any, /, *, threads: int | None = None) -> list[Address]
     leaves = leaves_of(tree, matrix_of(tree, X), threads).tolist()
     addresses = {leaf: tree.flat.address(leaf) for leaf in set(leaves)}
     return list(map(addresses.__getitem__, leaves))
-
-
-@staged
-def score(tree: Tree, /, *, on: Dataset, blend: bool = False) -> float:
-    """Weighted accuracy, or R² for regression.
-
-    >>> pc.score(tree, on=loan)
-    1.0
-    """
-    require_rows(on)
-    predicted = _outcomes(tree, matrix_of(tree, on), blend, None)
-    return tree.family.score(on.targets_for(tree.schema), predicted, on.total_weights)
 
 
 def _outcomes(tree: Tree, matrix: Array, blend: bool, threads: int | None) -> Array:

@@ -47,5 +47,5 @@ def prune_reduced_error(tree: Tree, /, *, on: Dataset) -> Tree:
     >>> pc.prune_reduced_error(tree, on=loan.take([0, 1, 3])).n_leaves
     2
     """
-    errors, _ = node_losses(tree, on)
+    errors, _ = node_losses(tree, on, tree.family.metrics[:1])
     return collapse_where_cheaper(tree, errors, ROUNDING * errors)

@@ -1,10 +1,9 @@
 """Choosing α by cross-validation, scored as rpart does."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from functools import partial
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,23 +11,22 @@ from attrs import frozen
 
 from purecart.arrays import Array
 from purecart.composition import pipe
-from purecart.data.columns import read_column
 from purecart.data.dataset import Dataset, require_rows
-from purecart.data.splitting import assign_folds
 from purecart.engine.threads import MANY_CELLS, map_jobs, thread_count
 from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
 from purecart.growing.grow import presorted
 from purecart.growing.id3 import id3
-from purecart.prediction.losses import loss_unit
+from purecart.prediction.score import Metric
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import Path, pruning_path
-from purecart.selection.selection import ChoiceRule, Selection, select, step_losses, validate
+from purecart.selection.folds import Fold, Folds, folds_of
+from purecart.selection.leaks import refuse_leaks
+from purecart.selection.selection import ChoiceRule, Losses, Scorer, Selection, scorer_for
 from purecart.stage import Stage, require_one_of, staged
 from purecart.tree.tree import Tree
 
 Grower: TypeAlias = Callable[[Dataset], Tree]
-Folds: TypeAlias = int | Sequence[Any] | Array
 
 FULL_CART: Grower = cart()
 
@@ -43,12 +41,14 @@ def cross_validate(
     rule: ChoiceRule = "min",
     seed: int = 0,
     cost: Cost | None = None,
+    metric: Metric | None = None,
     executor: Executor | None = None,
 ) -> Selection:
     """Grow a tree, and estimate each pruning step's error from one more tree for each fold.
 
-    `folds` is a count, or a label for each row. `rule="1se"` takes the smallest tree within a
-    standard error of the best.
+    `folds` is a count, a label for each row, or pairs of (train, test) positions. `rule="1se"`
+    takes the smallest tree within a standard error of the best. For classes, the default is the
+    larger of the trees that misclassification and the Brier score choose.
 
     >>> pc.cross_validate(loan, folds=5).best.n_leaves
     3
@@ -57,14 +57,14 @@ def cross_validate(
     require_rows(data)
     if not callable(grow):
         raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
-    labels, data = _fold_labels(data, folds, seed), presorted(data, _threads_of(grow))
+    refuse_leaks(grow, data)
+    parts, data = folds_of(data, folds, seed), presorted(data, _threads_of(grow))
     path = pipe(data, grow, partial(pruning_path, cost=cost))
-    plan = _Plan(data, labels, grow, path.cost, _typical_alphas(path), loss_unit(path.source, data))
-    names = np.unique(labels[data.total_weights > 0]).tolist()
-    if len(names) < 2:  # a single row: nothing to hold out, and nothing to choose
-        return validate(path.source, on=data, rule=rule, cost=cost)
-    losses = sum(_shared_out(plan.score_folds, executor, names), np.zeros(1))
-    return select(path, losses, plan.unit, float(data.total_weights.sum()), data.sample_size, rule)
+    scorer = scorer_for(path, data, metric)
+    if not parts:  # a single row: nothing to hold out, and nothing to choose
+        return scorer.select(path, [scorer.losses(path, data)], rule)
+    plan = _Plan(data, grow, path.cost, _typical_alphas(path), scorer)
+    return scorer.select(path, _shared_out(plan.score_folds, executor, parts), rule)
 
 
 @staged
@@ -77,6 +77,7 @@ def fit(
     rule: ChoiceRule = "min",
     seed: int = 0,
     cost: Cost | None = None,
+    metric: Metric | None = None,
     executor: Executor | None = None,
 ) -> Tree:
     """Grow a tree and prune it by cross-validation: `cross_validate(data, …).tree`.
@@ -85,7 +86,14 @@ def fit(
     3
     """
     return cross_validate(
-        data, grow=grow, folds=folds, rule=rule, seed=seed, cost=cost, executor=executor
+        data,
+        grow=grow,
+        folds=folds,
+        rule=rule,
+        seed=seed,
+        cost=cost,
+        metric=metric,
+        executor=executor,
     ).tree
 
 
@@ -94,30 +102,26 @@ class _Plan:
     """All that it takes to score a fold, here or in another process."""
 
     data: Dataset
-    labels: Array
     grow: Grower
     cost: Cost
     alphas: Array
-    unit: float
+    scorer: Scorer
 
-    def score_folds(self, folds: list[int]) -> list[Array]:
+    def score_folds(self, folds: list[Fold]) -> list[Losses]:
         data = presorted(self.data, _threads_of(self.grow))
         grow, threads = _threads_for_folds(self.grow, data.matrix.size)
-        return map_jobs(
-            partial(self._score_fold, data, grow),
-            folds,
-            threads,
-            len(folds) * data.matrix.size * (threads > 1),
-        )
+        cells = len(folds) * data.matrix.size * (threads > 1)
+        return map_jobs(partial(self._score_fold, data, grow), folds, threads, cells)
 
-    def _score_fold(self, data: Dataset, grow: Grower, fold: int) -> Array:
+    def _score_fold(self, data: Dataset, grow: Grower, fold: Fold) -> Losses:
         """The held-out losses of the fold's tree, pruned at each of the alphas."""
-        train = data.fold(data.counts * ~(is_held := self.labels == fold))
+        train, test = fold.parts(data)
         path = pipe(train, grow, partial(pruning_path, cost=self.cost))
-        steps = path.schedule.steps_at(
-            self.alphas * (train.total_weights.sum() / data.total_weights.sum())
+        share, losses = (
+            train.total_weights.sum() / data.total_weights.sum(),
+            self.scorer.losses(path, test),
         )
-        return step_losses(path, data.take(is_held), self.unit)[:, steps]
+        return losses._replace(sums=losses.sums[:, path.schedule.steps_at(self.alphas * share)])
 
 
 def _typical_alphas(path: Path) -> Array:
@@ -127,13 +131,13 @@ def _typical_alphas(path: Path) -> Array:
 
 
 def _shared_out(
-    score: Callable[[list[int]], list[Array]], executor: Executor | None, folds: list[int]
-) -> Iterable[Array]:
+    score: Callable[[list[Fold]], list[Losses]], executor: Executor | None, folds: list[Fold]
+) -> Iterable[Losses]:
     if executor is None:
         return score(folds)
-    shares = np.array_split(folds, min(_workers_of(executor), len(folds)))
-    futures = [executor.submit(score, share.tolist()) for share in shares]
-    return (fold for future in futures for fold in future.result())
+    shares = np.array_split(range(len(folds)), min(_workers_of(executor), len(folds)))
+    futures = [executor.submit(score, [folds[i] for i in share]) for share in shares]
+    return (losses for future in futures for losses in future.result())
 
 
 def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
@@ -150,19 +154,6 @@ def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
 
 def _threads_of(grow: Grower) -> int | None:
     return grow.options.get("threads") if isinstance(grow, Stage) else None
-
-
-def _fold_labels(data: Dataset, folds: Folds, seed: int) -> Array:
-    if isinstance(folds, Integral):
-        if int(folds) < 2:
-            raise ValueError(f"folds must be at least 2; got {folds}")
-        return assign_folds(data, int(folds), seed)
-    labels = read_column("folds", folds, as_category=True).values
-    if len(labels) != len(data) or np.isnan(labels).any():
-        raise ValueError(f"folds must be a count, or a label for each of the {len(data)} rows")
-    if len(np.unique(labels[data.total_weights > 0])) < 2:
-        raise ValueError("folds must put the rows in at least two folds")
-    return labels.astype(np.intp)
 
 
 def _workers_of(executor: Any) -> int:

@@ -1,6 +1,9 @@
 """A path with an error for each step, and the step that a rule picks."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import add
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -8,6 +11,7 @@ from attrs import field, frozen
 from purecart.arrays import ROUNDING, Array
 from purecart.data.dataset import Dataset
 from purecart.prediction.losses import loss_unit, node_losses
+from purecart.prediction.score import Metric
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import Path, Step, pruning_path
 from purecart.stage import require_one_of, staged
@@ -19,26 +23,33 @@ ChoiceRule: TypeAlias = Literal["min", "1se"]
 
 @frozen(repr=False)
 class Selection(Printable):
-    """Each step's mean held-out loss and its standard error; `best` is the step chosen.
+    """Each step's mean held-out loss by `metric`, and its standard error; `best` is the one chosen.
 
-    `tree` is that step's tree, and `path.source` the full one.
+    Where the `brier` score chose too, `best` is the larger of the two choices. `tree` is its tree,
+    and `path.source` the full one.
     """
 
     path: Path
     errors: tuple[float, ...] = field(converter=as_tuple)
     std_errors: tuple[float, ...] = field(converter=as_tuple)
     rule: ChoiceRule = "min"
+    metric: str = "error"
+    brier: tuple[float, ...] = field(default=(), converter=as_tuple)
+    brier_std_errors: tuple[float, ...] = field(default=(), converter=as_tuple)
 
     @property
     def ceiling(self) -> float:
-        """The highest error that the rule accepts; it picks the smallest tree within that."""
-        errors = np.array(self.errors)
-        least = _last_within(errors, errors.min())
-        return self.errors[least] + (self.std_errors[least] if self.rule == "1se" else 0.0)
+        """The highest of the `errors` that the rule accepts."""
+        return _ceiling(self.errors, self.std_errors, self.rule)
 
     @property
     def best(self) -> Step:
-        return self.path[_last_within(np.array(self.errors), self.ceiling)]
+        """The rule picks the smallest tree within its ceiling."""
+        step = _last_within(self.errors, self.ceiling)
+        if self.brier:
+            ceiling = _ceiling(self.brier, self.brier_std_errors, self.rule)
+            step = min(step, _last_within(self.brier, ceiling))
+        return self.path[step]
 
     @property
     def tree(self) -> Tree:
@@ -47,7 +58,13 @@ class Selection(Printable):
 
 @staged
 def validate(
-    tree: Tree, /, *, on: Dataset, rule: ChoiceRule = "min", cost: Cost | None = None
+    tree: Tree,
+    /,
+    *,
+    on: Dataset,
+    rule: ChoiceRule = "min",
+    cost: Cost | None = None,
+    metric: Metric | None = None,
 ) -> Selection:
     """Score every step of the tree's pruning path on held-out data.
 
@@ -56,24 +73,48 @@ def validate(
     """
     require_one_of("rule", rule, "min", "1se")
     path = pruning_path(tree, cost=cost)
-    unit = loss_unit(tree, on)
-    return select(
-        path, step_losses(path, on, unit), unit, float(on.total_weights.sum()), on.sample_size, rule
-    )
+    scorer = scorer_for(path, on, metric)
+    return scorer.select(path, [scorer.losses(path, on)], rule)
 
 
-def step_losses(path: Path, data: Dataset, unit: float) -> Array:
-    """Two rows: each step's weighted sum of losses, and of squared losses."""
-    return path.schedule.totals(node_losses(path.source, data, unit))
+class Losses(NamedTuple):
+    """Two rows for each metric: each step's weighted sum of losses, and of their squares."""
+
+    sums: Array
+    weight: float
+    rows: int
 
 
-def select(
-    path: Path, losses: Array, unit: float, weight: float, rows: int, rule: ChoiceRule
-) -> Selection:
-    errors, squares = np.maximum(losses, 0) / weight
-    std_errors = np.sqrt(np.maximum(squares - errors**2, 0) / rows)
-    return Selection(path, (errors * unit).tolist(), (std_errors * unit).tolist(), rule)
+@frozen
+class Scorer:
+    metrics: tuple[str, ...]
+    unit: float
+
+    def losses(self, path: Path, data: Dataset) -> Losses:
+        sums = path.schedule.totals(node_losses(path.source, data, self.metrics, self.unit))
+        return Losses(sums, float(data.total_weights.sum()), data.sample_size)
+
+    def select(self, path: Path, parts: Iterable[Losses], rule: ChoiceRule) -> Selection:
+        total = reduce(lambda a, b: Losses._make(map(add, a, b)), parts)
+        means = np.maximum(total.sums, 0) / total.weight
+        errors, squares = means[::2], means[1::2]
+        spreads = np.sqrt(np.maximum(squares - errors**2, 0) / total.rows)
+        figures = (np.stack([errors, spreads], axis=1) * self.unit).reshape(len(means), -1).tolist()
+        return Selection(path, figures[0], figures[1], rule, self.metrics[0], *figures[2:])
 
 
-def _last_within(errors: Array, ceiling: float) -> int:
-    return int((errors <= ceiling * (1 + ROUNDING)).nonzero()[0][-1])
+def scorer_for(path: Path, data: Dataset, metric: Metric | None) -> Scorer:
+    family = path.source.family
+    if metric is not None:
+        require_one_of("metric", metric, *family.metrics)
+    metrics = (metric,) if metric else family.choosing_metrics(path.cost)
+    return Scorer(metrics, loss_unit(path.source, data))
+
+
+def _ceiling(errors: Sequence[float], std_errors: Sequence[float], rule: ChoiceRule) -> float:
+    least = _last_within(errors, min(errors))
+    return errors[least] + (std_errors[least] if rule == "1se" else 0.0)
+
+
+def _last_within(errors: Sequence[float], ceiling: float) -> int:
+    return int((np.array(errors) <= ceiling * (1 + ROUNDING)).nonzero()[0][-1])

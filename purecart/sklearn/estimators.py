@@ -15,11 +15,11 @@ from sklearn.utils.validation import (
 
 import purecart as pc
 from purecart.arrays import Array
-from purecart.data.tables import named_columns
+from purecart.data.tables import named_columns, require_one_order
 from purecart.stage import require_one_of
 from purecart.tree.schema import Task
 
-_OWN = ("method", "categorical", "ccp_alpha", "folds", "rule", "random_state")
+_OWN = ("method", "categorical", "ccp_alpha", "folds", "rule", "metric", "random_state")
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
@@ -39,8 +39,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float | None = None,
         ccp_alpha: float | None = None,
-        folds: int | None = None,
+        folds: Any = None,
         rule: str = "min",
+        metric: str | None = None,
         random_state: int | None = 0,
         threads: int | None = None,
     ) -> None:
@@ -71,7 +72,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         )
         if self.folds is not None:
             self.selection_ = pc.cross_validate(
-                data, grow=grow, folds=self.folds, rule=self.rule, seed=self.random_state or 0
+                data,
+                grow=grow,
+                folds=self.folds,
+                rule=self.rule,
+                metric=self.metric,
+                seed=self.random_state or 0,
             )
             self.tree_ = self.selection_.tree
         else:
@@ -99,11 +105,12 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             )
         return X
 
-    def _target(self, y: Any) -> Array:
+    def _target(self, X: Any, y: Any) -> Array:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        require_one_order({"X": X, "y": y})
         target: Array = column_or_1d(y, warn=True)
         assert_all_finite(target, input_name="y")
         return target
@@ -128,7 +135,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        check_classification_targets(y := self._target(y))
+        check_classification_targets(y := self._target(X, y))
         self._fit(X, y, sample_weight, "classification")
         self.classes_ = np.array(self.tree_.schema.classes, dtype=y.dtype)
         return self
@@ -152,7 +159,7 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, self._target(y), sample_weight, "regression")
+        return self._fit(X, self._target(X, y), sample_weight, "regression")
 
     def predict(self, X: Any) -> Array:
         table = self._table(X)

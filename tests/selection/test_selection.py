@@ -13,9 +13,16 @@ from purecart import strategies
 from tests.helpers import messy, needs
 
 
-def losses(tree, data):
+def losses(tree, data, metric=None):
     said = pc.predict(tree, data)
-    return (said != data.y) * 1.0 if tree.schema.classes else (said - data.y) ** 2
+    if not tree.schema.classes:
+        return abs(said - data.y) if metric == "absolute_error" else (said - data.y) ** 2
+    if metric in (None, "error"):
+        return (said != data.y) * 1.0
+    proba, truth = pc.predict_proba(tree, data), data.y[:, None] == tree.schema.classes
+    if metric == "brier":
+        return np.square(proba - truth).sum(axis=1)
+    return -np.log(proba[truth].clip(np.finfo(float).eps)) * (1 + (metric == "deviance"))
 
 
 def summed_up(losses, weights):
@@ -23,11 +30,12 @@ def summed_up(losses, weights):
     return error, sqrt(np.average((losses - error) ** 2, weights=weights) / len(weights))
 
 
-@given(strategies.trees(priors_and_loss=False), st.data())
+@given(strategies.trees(priors_and_loss=False, forecasts=True), st.data())
 def test_validate_scores_each_steps_tree(tree, draws):
     data = draws.draw(strategies.datasets(schema=tree.schema))
-    selection = pc.validate(tree, on=data)
-    expected = [summed_up(losses(step.tree, data), data.weights) for step in selection.path]
+    metric = draws.draw(st.sampled_from(tree.family.metrics))
+    selection = pc.validate(tree, on=data, metric=metric)
+    expected = [summed_up(losses(step.tree, data, metric), data.weights) for step in selection.path]
     np.testing.assert_allclose(
         np.transpose([selection.errors, selection.std_errors]), expected, atol=1e-5
     )
@@ -35,6 +43,32 @@ def test_validate_scores_each_steps_tree(tree, draws):
         selection.tree
         == min(selection.path[::-1], key=lambda step: round(expected[step.index][0], 9)).tree
     )
+    assert pc.score(selection.tree, on=data, metric=metric) == pytest.approx(min(selection.errors))
+
+
+@pytest.mark.parametrize("rule", ["min", "1se"])
+def test_the_default_for_classes_is_the_larger_of_two_choices(rule):
+    larger = set()
+    for seed in range(8):
+        data = pc.dataset(*messy(200, seed=seed, classes=2))
+        both, *each = (
+            pc.cross_validate(data, rule=rule, metric=metric) for metric in (None, "error", "brier")
+        )
+        assert (both.errors, both.brier) == (each[0].errors, each[1].errors)
+        sizes = [selection.best.n_leaves for selection in each]
+        assert both.best.n_leaves == max(sizes)
+        larger.add(np.sign(sizes[0] - sizes[1]))
+    assert larger - {0}
+
+
+def test_one_loss_decides_under_the_error_cost_or_a_loss_matrix(credit):
+    for options in (
+        {"cost": "error"},
+        {"grow": pc.cart(loss={"bad": {"good": 5}}), "cost": "gini"},
+    ):
+        assert pc.cross_validate(credit, **options) == pc.cross_validate(
+            credit, metric="error", **options
+        )
 
 
 @pytest.mark.parametrize("classes", [0, 3])
@@ -57,18 +91,20 @@ def test_cross_validation_redone_by_hand(classes):
 
 
 def test_the_one_standard_error_rule(credit):
-    least, simple = (pc.cross_validate(credit, rule=rule) for rule in ("min", "1se"))
+    least, simple = (
+        pc.cross_validate(credit, rule=rule, metric="error") for rule in ("min", "1se")
+    )
     ceiling = min(least.errors) + least.std_errors[least.best.index]
     assert (
         simple.best.index
         == max(i for i, error in enumerate(least.errors) if error <= ceiling)
         > least.best.index
     )
-    assert pc.fit(credit, rule="1se") == simple.tree
+    assert pc.fit(credit, rule="1se", metric="error") == simple.tree
     assert (
         pickle.loads(pickle.dumps(simple))
         == simple
-        != pc.cross_validate(credit, rule="1se", seed=1)
+        != pc.cross_validate(credit, rule="1se", metric="error", seed=1)
     )
 
 
@@ -116,6 +152,11 @@ def test_a_dask_cluster_gives_the_same_selection():
         ({"folds": 1}, "at least 2"),
         ({"folds": [1, 2]}, "each of the 15 rows"),
         ({"folds": [1] * 15}, "two folds"),
+        ({"metric": "auc"}, "metric must be one of 'error'"),
+        ({"metric": "squared_error"}, "metric must be"),
+        ({"folds": [([0, 1], [15])]}, "positions below 15"),
+        ({"folds": [([0, 1], [2], [3])]}, "two lists"),
+        ({"folds": [([0, 1], [1, 2])]}, "trains and tests on row 1"),
         ({"rule": "max"}, "rule must be"),
     ],
 )

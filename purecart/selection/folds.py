@@ -1,0 +1,107 @@
+"""From the `folds=` that a caller gives to the rows that each fold trains and tests on."""
+
+from collections.abc import Iterable, Iterator
+from numbers import Integral
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.data.columns import read_column
+from purecart.data.copies import is_table_of_counts
+from purecart.data.dataset import Dataset
+from purecart.data.splitting import deal
+
+Folds: TypeAlias = int | Iterable[Any] | Array
+
+MOST_FOLDS_BY_SHARE = 10_000
+
+
+class Fold(NamedTuple):
+    """Rows to test on, with how many of their copies; and those to train on, if not all others."""
+
+    test: Array
+    counts: Array
+    train: Array | None = None
+
+    def parts(self, data: Dataset) -> tuple[Dataset, Dataset]:
+        held = np.bincount(self.test, self.counts, len(data)).astype(np.int64)
+        if self.train is None:
+            return data.fold(data.counts - held), data.part(held)
+        return data.fold(data.counts * np.bincount(self.train, minlength=len(data))), data.part(
+            held
+        )
+
+
+def folds_of(data: Dataset, folds: Folds, seed: int) -> list[Fold]:
+    """There are none if the data is a single row."""
+    if isinstance(folds, Integral):
+        return _dealt(data, int(folds), seed)
+    given: Any = list(folds) if isinstance(folds, Iterator) else folds
+    is_pairs = isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple)
+    found = [_pair(data, pair) for pair in given] if is_pairs else _labelled(data, given)
+    for fold in found if data.groups is not None else ():
+        require_apart(*fold.parts(data))
+    return found
+
+
+def require_apart(train: Dataset, test: Dataset) -> None:
+    if (
+        train.groups is not None
+        and test.groups is not None
+        and np.isin(test.groups, train.groups).any()
+    ):
+        raise ValueError(
+            "a group is on both sides of a fold; keep each on one, or leave out groups="
+        )
+
+
+def _dealt(data: Dataset, count: int, seed: int) -> list[Fold]:
+    if count < 2:
+        raise ValueError(f"folds must be at least 2; got {count}")
+    if data.groups is None and is_table_of_counts(data):
+        raise ValueError(
+            "the weights look like counts of repeated rows, and a fold would hold out a whole "
+            "count at once; give them as counts= instead"
+        )
+    shares = np.full(size := min(count, MOST_FOLDS_BY_SHARE), 1 / size).tolist()
+    found = _grouped(data, *deal(data, seed, lambda n: np.arange(n) % min(count, n), shares))
+    return found if len(found) > 1 else []
+
+
+def _labelled(data: Dataset, given: Any) -> list[Fold]:
+    labels = read_column("folds", given, as_category=True).values
+    if len(labels) != len(data) or np.isnan(labels).any():
+        raise ValueError(
+            f"folds must be a count, a label for each of the {len(data)} rows, "
+            "or pairs of (train, test) positions"
+        )
+    found = _grouped(data, np.arange(len(data)), labels.astype(np.intp), data.counts)
+    if len(found) < 2:
+        raise ValueError("folds must put the rows in at least two folds")
+    return found
+
+
+def _grouped(data: Dataset, rows: Array, labels: Array, counts: Array) -> list[Fold]:
+    order = labels.argsort(kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    parts.sort(key=lambda at: at[0])  # so that what the folds are called changes no sum
+    return [Fold(rows[at], counts[at]) for at in parts if data.total_weights[rows[at]].any()]
+
+
+def _pair(data: Dataset, pair: Any) -> Fold:
+    sides = [np.asarray(side) for side in pair]
+    are_positions = (
+        side.ndim == 1 and side.dtype.kind in "iu" and ((side >= 0) & (side < len(data))).all()
+        for side in sides
+    )
+    if len(sides) != 2 or not all(are_positions):
+        raise ValueError(
+            f"each fold must be (train, test): two lists of positions below {len(data)}"
+        )
+    train, test = (side.astype(np.intp) for side in sides)
+    if not (data.total_weights[train].any() and data.total_weights[test].any()):
+        raise ValueError("each fold needs rows of positive weight to train on, and to test on")
+    if len(shared := np.intersect1d(train, test)):
+        raise ValueError(f"a fold both trains and tests on row {shared[0]}")
+    return Fold(test, data.counts[test], train)

@@ -1,0 +1,82 @@
+"""Keeping held-out rows away from the transforms in a grower."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from purecart.arrays import Array
+from purecart.data.copies import fingerprints
+from purecart.data.dataset import Dataset
+from purecart.prediction.routing import read_matrix
+from purecart.stage import Stage, staged
+from purecart.tree.tree import Tree
+
+
+@staged
+def with_data(
+    data: Dataset,
+    /,
+    *,
+    grow: Callable[[Dataset], Tree],
+    then: Callable[[Dataset], Callable[[Tree], Tree]],
+) -> Tree:
+    """`then(data)(grow(data))`, for a transform that needs the rows: each fold gives its own.
+
+    >>> j48 = pc.with_data(grow=pc.c45(), then=lambda rows: pc.prune_pessimistic(raise_on=rows))
+    >>> pc.fit(loan, grow=j48).n_leaves
+    3
+    """
+    transform = then(data)
+    if not callable(transform):
+        raise TypeError(f"then= must return a stage such as refit(on=rows), not {transform!r:.60}")
+    return transform(grow(data))
+
+
+def refuse_leaks(grow: object, data: Dataset) -> None:
+    for stage, option, held in _held_data(grow):
+        if _shares_rows(held, data):
+            raise ValueError(
+                f"{stage}({option}=…) in grow= holds rows that are being cross-validated, so each "
+                f"fold would learn from its own test rows; use with_data(grow=…, "
+                f"then=lambda rows: {stage}({option}=rows))"
+            )
+
+
+def _held_data(step: object) -> Iterator[tuple[str, str, Dataset]]:
+    """The data sets among the options of stages, in compositions and other stages too."""
+    if isinstance(step, Stage | partial):
+        function, options = (
+            (step.function, step.options) if isinstance(step, Stage) else (step.func, step.keywords)
+        )
+        for name, value in options.items():
+            if isinstance(value, Dataset):
+                yield getattr(function, "__name__", "a stage"), name, value
+            yield from _held_data(value)
+    elif hasattr(step, "first") and hasattr(step, "funcs"):  # toolz's Compose
+        for each in (step.first, *step.funcs):
+            yield from _held_data(each)
+
+
+def _shares_rows(held: Dataset, data: Dataset) -> bool:
+    """Whether they are the same rows, or match far more often than rows within either one do."""
+    names = data.schema.names
+    if not set(names) <= set(held.schema.names):
+        return False
+    ours, theirs = (
+        fingerprints(data.matrix),
+        fingerprints(read_matrix(data.schema, held, lambda: names)),
+    )
+    if np.array_equal(np.sort(ours), np.sort(theirs)):
+        return True
+    sizes = len(ours), len(theirs)
+    within = _matches(ours) + _matches(theirs)
+    across = _matches(np.append(ours, theirs)) - within
+    expected = sizes[0] * sizes[1] * within / max(sum(n * (n - 1) / 2 for n in sizes), 1)
+    return across - 2 * expected > max(min(sizes) / 10, 2)
+
+
+def _matches(hashes: Array) -> float:
+    """The pairs of rows that are equal."""
+    counts = np.unique(hashes, return_counts=True)[1]
+    return float(counts @ (counts - 1) / 2)

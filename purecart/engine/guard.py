@@ -3,7 +3,7 @@
 from math import sqrt
 from typing import Any
 
-from purecart.arrays import Array
+from purecart.arrays import TIE, Array
 from purecart.engine.compiler import jitable
 from purecart.engine.sorted_index import POSITION, differ
 from purecart.engine.workspace import KNOWN, LEVELS, SIGNAL, WEIGHT
@@ -16,7 +16,7 @@ def share_by_chance(state: Any, keys: Array, scaled: Array, sums: Array) -> floa
     A row's residual is its target, or the indicator of its class, less the mean of those.
     """
     known, level = sums[KNOWN, WEIGHT], LEVELS - 1
-    purity = between = chance = 0.0
+    purity = between = chance = spread = 0.0
     n_classes = 0
     for slot in range(SIGNAL, state.width):
         purity += sums[KNOWN, slot] / known * sums[KNOWN, slot] / known
@@ -31,6 +31,9 @@ def share_by_chance(state: Any, keys: Array, scaled: Array, sums: Array) -> floa
         mean = sums[KNOWN, SIGNAL + row.slot] / known
         residual = row.signal / row.weight - mean
         square = 1 - 2 * mean + purity if state.n_classes else residual * residual
+        spread += row.weight * square
         chance += row.weight * row.weight / row.count * square / sums[level, WEIGHT]
     freedom = (level - LEVELS) * (n_classes - 1 if state.n_classes else 1)
-    return chance * (1 + 2 * sqrt(2 / freedom)) / between if between > 0 and freedom > 0 else 2.0
+    share = chance * (1 + 2 * sqrt(2 / freedom)) / between if between > 0 and freedom > 0 else 2.0
+    # Levels that are beyond chance and leave nothing unexplained have been flattered by nothing.
+    return 0.0 if share < 1 and between >= spread * (1 - TIE) else share

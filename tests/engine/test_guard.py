@@ -45,3 +45,10 @@ def test_a_column_with_no_gain_left_is_used_when_nothing_else_separates():
     data = pc.dataset({"id": [f"r{row}" for row in range(40)], "x": np.arange(40) // 20}, y)
     tree = pc.cart(data)
     assert (tree.root.test.feature, pc.score(tree, on=data)) == ("x", 1)
+
+
+def test_pure_levels_that_are_beyond_chance_keep_their_whole_gain():
+    level = np.arange(60) // 2
+    x = level % 2 + (np.arange(60) == 0)  # wrong in one row
+    data = pc.dataset({"x": x, "level": level}, level % 2, categorical=["level"])
+    assert pc.cart(data).root.test.feature == "level"

@@ -27,10 +27,44 @@ def test_with_no_arguments_it_runs_on_the_credit_table(credit):
     train, test = pc.holdout(credit)
     assert "← chosen" in run.stdout
     assert str(tree := pc.fit(train)) in run.stdout
-    assert (run.stdout.split()[-2:], run.stderr) == (
-        [str(tree.n_leaves), f"{pc.score(tree, on=test):.1%}"],
-        "",
-    )
+    full, good = pc.cart(train), test.take(test.y == "good")
+    lines = [line.split() for line in run.stdout.splitlines()]
+    assert lines[3:6] == [
+        ["leaves", str(tree.n_leaves), str(full.n_leaves), "1"],
+        ["accuracy", *(f"{pc.score(t, on=test):.1%}" for t in (tree, full)), "70.0%"],
+        ["AUC", *(f"{pc.score(t, on=test, metric='auc'):.3f}" for t in (tree, full)), "0.500"],
+    ]
+    assert lines[7][2:] == [
+        "good",
+        *(f"{pc.score(t, on=good):.1%}" for t in (tree, full)),
+        "100.0%",
+    ]
+    assert (run.stdout.index(str(tree)) < run.stdout.index("← chosen"), run.stderr) == (True, "")
+
+
+def test_options_for_choosing_reach_the_library(credit, capsys):
+    options = ["--criterion=entropy", "--priors=balanced", "--metric=log_loss", "--leaves=3"]
+    assert main([*options, "--save=t.json"]) == 0
+    grow = pc.cart(criterion="entropy", priors="balanced")
+    chosen = pc.fit(pc.holdout(credit)[0], grow=grow, metric="log_loss")
+    assert pc.from_json(Path("t.json").read_bytes()) == pc.prune_to(chosen, leaves=3)
+    assert "\nlog loss " in capsys.readouterr().out
+    assert main(["--leaves=2"]) == 0
+    assert "then pruned to 2 leaves" in capsys.readouterr().out
+
+
+def test_counts_groups_and_time_order_reach_the_library(capsys):
+    rows = (f"{n % 7},{n // 4:03},{1 + n % 3},{'ab'[n % 7 > 2]}\n" for n in range(40))
+    Path("t.csv").write_text("x,visit,n,y\n" + "".join(rows))
+    assert main(["t.csv", "--target=y", "--counts=n", "--groups=visit", "--save=t.json"]) == 0
+    train, test = pc.holdout(pc.read_csv("t.csv", target="y", counts="n", groups="visit"))
+    assert (pc.from_json(Path("t.json").read_bytes()), len(test)) == (pc.fit(train), 12)
+    assert f"{train.counts.sum()} rows to learn from" in capsys.readouterr().out
+
+    assert main(["t.csv", "--target=y", "--time-order", "--folds=3", "--save=t.json"]) == 0
+    folds = [(range(start), range(start, start + 7)) for start in (7, 14, 21)]
+    past = pc.read_csv("t.csv", target="y").take(range(28))
+    assert str(pc.cross_validate(past, folds=folds)) in capsys.readouterr().out
 
 
 def test_options_reach_the_library(capsys):
@@ -64,7 +98,7 @@ def test_regression_without_a_header_shows_progress_on_a_terminal(capsys, monkey
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(["t.csv", "--names=a,b", "--target=b", "--task=regression"]) == 0
     out, err = capsys.readouterr()
-    assert ("held-out R²" in out, "growing tree 11 of 11" in err, err.endswith("\r\033[K")) == (
+    assert ("\nR² " in out, "growing tree 11 of 11" in err, err.endswith("\r\033[K")) == (
         True,
         True,
         True,
@@ -103,6 +137,12 @@ def test_a_failed_write_leaves_the_old_file_and_no_other():
         (["odd.csv", "--target=gap"], "with --drop-missing-target"),
         (["odd.csv", "--target=n", "--encoding=utf-16"], "with --encoding"),
         (["--method=forest"], "invalid choice"),
+        (["--method=c45", "--priors=balanced"], "--priors is for --method cart"),
+        (["--leaves=0"], "at least 1"),
+        (["--metric=squared_error"], "metric must be"),
+        (["--time-order", "--folds=700"], "fewer than its 700 rows"),
+        (["--time-order", "--test=1"], "between 0 and 1"),
+        (["counts.csv", "--target=y", "--weights=n"], "as --counts instead"),
         (["--seed=-1"], "seed"),
         (["--save=nowhere/t.json"], "folder that exists"),
         (["odd.csv", "--target=n", "--html=odd.csv"], "already read"),
@@ -114,6 +154,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other():
 )
 def test_bad_input_gets_one_line(arguments, message, capsys):
     Path("odd.csv").write_text("n,gap\n0,\n" + "".join(f"{n},a\n" for n in range(20)))
+    Path("counts.csv").write_text("sex,y,n\nf,yes,9\nf,no,2\nm,yes,3\nm,no,8\n")
     assert main(arguments) == 1
     out, err = capsys.readouterr()
     assert (out, err.count("\n"), err.startswith("purecart: ")) == ("", 1, True)

@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
+import numpy as np
+
 import purecart as pc
 from purecart.cli.files import check_outputs, csv_text, write_whole
+from purecart.cli.report import scores
 from purecart.data.csv_cells import CellReader
 from purecart.data.csv_grid import read_grid
 from purecart.data.tables import holds, read_as, require_columns
-from purecart.display.wording import counted, table
+from purecart.display.wording import counted
 from purecart.engine.compiler import on_compiling
 from purecart.formatting import shown
+from purecart.selection.folds import Folds, refuse_counts_as_weights, require_apart
 
 COMPILING = "compiling, which happens once and takes some seconds"
 
@@ -22,38 +26,76 @@ def learn(options: Namespace) -> None:
     if options.output:
         raise ValueError("--output is for predictions, which need --load")
     check_outputs([options.html, options.save], [options.file])
-    grower = getattr(pc, options.method)
+    grower = _grower(options)
+    if options.leaves < 1:
+        raise ValueError(f"--leaves must be at least 1; got {options.leaves}")
     with _status() as say, on_compiling(lambda: say(COMPILING)):
         say("reading")
-        train, test = pc.holdout(_read(options), test=options.test, seed=options.seed)
+        train, test, folds = _divided(_read(options), options)
         grown = count(1)
 
         def grow(data: pc.Dataset) -> pc.Tree:
-            say(f"growing tree {next(grown)} of {min(options.folds, len(train)) + 1}")
-            return grower(data)  # type: ignore[no-any-return]
+            say(f"growing tree {next(grown)} of {min(options.folds, train.sample_size) + 1}")
+            return grower(data)
 
-        selection = pc.cross_validate(
-            train, grow=grow, folds=options.folds, rule=options.rule, seed=options.seed
-        )
-    trees = {"full tree": selection.path.source, "pruned tree": selection.tree}
+        choice = {name: vars(options)[name] for name in ("rule", "seed", "metric")}
+        selection = pc.cross_validate(train, grow=grow, folds=folds, **choice)
+    full, tree = selection.path.source, selection.tree
+    tree = pc.prune_to(tree, leaves=options.leaves) if tree.n_leaves > options.leaves else tree
     if options.save:
-        write_whole(options.save, pc.to_json(selection.tree))
+        write_whole(options.save, pc.to_json(tree))
     if options.html:
         write_whole(options.html, pc.to_html(selection))
 
     source = shown(options.file or "German credit (H. Hofmann, UCI, CC BY 4.0)")
-    print(f"{source}: {counted(len(train), 'row')} to learn from, {len(test):,} held out\n")
-    print(pc.to_text(selection, limit=24), selection.tree, sep="\n\n", end="\n\n")
-    measure, form = selection.tree.family.score_name, selection.tree.family.score_format
-    scores = (
-        [name, str(tree.n_leaves), format(pc.score(tree, on=test), form)]
-        for name, tree in trees.items()
+    sizes = f"{counted(train.sample_size, 'row')} to learn from, {test.sample_size:,} held out"
+    trees = {"pruned tree": tree, "full tree": full, "always guessing": pc.truncate(tree, depth=0)}
+    print(
+        f"{source}: {sizes}",
+        "\n".join(scores(trees, test, options.metric)),
+        tree,
+        pc.to_text(selection, limit=24),
+        sep="\n\n",
     )
-    print(*table(["", "leaves", f"held-out {measure}"], scores, "<>>"), sep="\n")
+    if tree.n_leaves < selection.best.n_leaves:
+        print(f"That step was then pruned to {counted(tree.n_leaves, 'leaf', 'leaves')}.")
+
+
+def _grower(options: Namespace) -> Callable[[pc.Dataset], pc.Tree]:
+    given = {name: vars(options)[name] for name in ("criterion", "priors") if vars(options)[name]}
+    if given and options.method != "cart":
+        raise ValueError(f"--{next(iter(given))} is for --method cart")
+    grower: Callable[[pc.Dataset], pc.Tree] = getattr(pc, options.method)(**given)
+    return grower
+
+
+def _divided(data: pc.Dataset, options: Namespace) -> tuple[pc.Dataset, pc.Dataset, Folds]:
+    """The rows to learn from, those to score on, and the folds of the first."""
+    if not options.time_order:
+        refuse_counts_as_weights(data)
+        return *pc.holdout(data, test=options.test, seed=options.seed), options.folds
+    if not 0 < options.test < 1:
+        raise ValueError(f"--test must be a share between 0 and 1, not {options.test}")
+    cut = min(len(data) - round(options.test * len(data)), len(data) - 1)
+    if not 2 <= options.folds < cut:
+        raise ValueError(f"--time-order needs 2 folds or more, and fewer than its {cut} rows")
+    train, test = data.take(slice(cut)), data.take(slice(cut, None))
+    require_apart(train, test)
+    stretches = np.array_split(np.arange(cut), options.folds + 1)[1:]
+    return train, test, [(np.arange(rows[0]), rows) for rows in stretches]
 
 
 def _read(options: Namespace) -> pc.Dataset:
-    passed = ("target", "names", "drop", "categorical", "weights", "task", "drop_missing_target")
+    passed: tuple[str, ...] = (
+        "target",
+        "names",
+        "drop",
+        "categorical",
+        "weights",
+        "counts",
+        "groups",
+    )
+    passed += "task", "drop_missing_target"
     if options.file is None:
         for name in filter(vars(options).get, passed):
             raise ValueError(f"--{name.replace('_', '-')} needs a FILE to read")

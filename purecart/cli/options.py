@@ -1,11 +1,13 @@
 """The command's options."""
 
 from argparse import ArgumentParser
+from math import inf
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 from purecart import __version__
 from purecart.data.csv_file import MISSING
+from purecart.prediction.score import Metric
 
 
 class _Parser(ArgumentParser):
@@ -29,6 +31,8 @@ def build_parser() -> ArgumentParser:
     add = parser.add_argument_group("learning").add_argument
     add("--target", metavar="COLUMN", help="the column to predict")
     add("--method", choices=["cart", "id3", "c45"], default="cart", help="default: cart")
+    add("--criterion", choices=["gini", "entropy", "squared_error"], help="for cart")
+    add("--priors", choices=["balanced"], help="for cart: give every class the same weight")
     add("--task", choices=["classification", "regression"], help="default: follows the target")
     add(
         "--rule",
@@ -36,8 +40,19 @@ def build_parser() -> ArgumentParser:
         default="min",
         help="least error (default), or the smallest tree within a standard error",
     )
+    add(
+        "--metric",
+        choices=get_args(Metric),
+        help="the loss that chooses the size (default: error and brier, or squared_error)",
+    )
+    add("--leaves", "--max-leaves", type=int, default=inf, metavar="N", help="the most to keep")
     add("--folds", type=int, default=10, metavar="N", help="default: 10")
     add("--test", type=float, default=0.3, metavar="SHARE", help="rows to hold out (default: 0.3)")
+    add(
+        "--time-order",
+        action="store_true",
+        help="the rows run from oldest to newest: always score on later rows than were learnt from",
+    )
     add("--seed", type=int, default=0, metavar="N", help="for the hold-out and folds (default: 0)")
 
     add = parser.add_argument_group("reading the file").add_argument
@@ -58,7 +73,9 @@ def build_parser() -> ArgumentParser:
         metavar="A,B",
         help="columns whose numbers are codes",
     )
-    add("--weights", metavar="COLUMN", help="the column of row weights")
+    add("--weights", metavar="COLUMN", help="the column of rows' relative importance")
+    add("--counts", metavar="COLUMN", help="the column that says how many rows each stands for")
+    add("--groups", metavar="COLUMN", help="rows with the same value here are held out together")
     add(
         "--missing",
         type=lambda text: ["", *_listed(text)],

@@ -56,14 +56,18 @@ def require_apart(train: Dataset, test: Dataset) -> None:
         )
 
 
-def _dealt(data: Dataset, count: int, seed: int) -> list[Fold]:
-    if count < 2:
-        raise ValueError(f"folds must be at least 2; got {count}")
+def refuse_counts_as_weights(data: Dataset) -> None:
     if data.groups is None and is_table_of_counts(data):
         raise ValueError(
             "the weights look like counts of repeated rows, and a fold would hold out a whole "
             "count at once; give them as counts= instead"
         )
+
+
+def _dealt(data: Dataset, count: int, seed: int) -> list[Fold]:
+    if count < 2:
+        raise ValueError(f"folds must be at least 2; got {count}")
+    refuse_counts_as_weights(data)
     shares = np.full(size := min(count, MOST_FOLDS_BY_SHARE), 1 / size).tolist()
     found = _grouped(data, *deal(data, seed, lambda n: np.arange(n) % min(count, n), shares))
     return found if len(found) > 1 else []

@@ -106,3 +106,18 @@ def test_importing_the_strategies_loads_every_kernel():
     engine = (Path(pc.__file__).parent / "engine").glob("*.py")
     kernels = sum(path.read_text("utf-8").count("@kernel\n") for path in engine)
     assert int(output(start(code))) == kernels
+
+
+def test_while_the_command_compiles_it_says_so_and_another_process_fills_the_cache(tmp_path):
+    code = """
+import sys, time, pathlib, os, numba
+from purecart.cli.status import compiling_ahead, status
+sys.stderr, sys.stdout.isatty = sys.stdout, lambda: True
+cache, give_up = pathlib.Path(os.environ["NUMBA_CACHE_DIR"]), time.monotonic() + 120
+with status(), compiling_ahead():
+    numba.njit(lambda: 0)()
+    while not any(cache.rglob("links.*.nbc")) and time.monotonic() < give_up:
+        time.sleep(0.05)
+"""
+    assert "compiling, which happens once" in output(start(code, NUMBA_CACHE_DIR=str(tmp_path)))
+    assert any(tmp_path.rglob("links.*.nbc"))

@@ -1,9 +1,7 @@
 """The command's two jobs: learning a tree, and applying a saved one."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -11,15 +9,13 @@ import numpy as np
 import purecart as pc
 from purecart.cli.files import check_outputs, csv_text, write_whole
 from purecart.cli.report import scores
+from purecart.cli.status import compiling_ahead, status
 from purecart.data.csv_cells import CellReader
 from purecart.data.csv_grid import read_grid
 from purecart.data.tables import holds, read_as, require_columns
 from purecart.display.wording import counted
-from purecart.engine.compiler import on_compiling
 from purecart.formatting import shown
 from purecart.selection.folds import Folds, refuse_counts_as_weights, require_apart
-
-COMPILING = "compiling, which happens once and takes some seconds"
 
 
 def learn(options: Namespace) -> None:
@@ -29,7 +25,7 @@ def learn(options: Namespace) -> None:
     grower = _grower(options)
     if options.leaves < 1:
         raise ValueError(f"--leaves must be at least 1; got {options.leaves}")
-    with _status() as say, on_compiling(lambda: say(COMPILING)):
+    with status() as say, compiling_ahead():
         say("reading")
         train, test, folds = _divided(_read(options), options)
         grown = count(1)
@@ -135,7 +131,7 @@ def apply_saved_tree(options: Namespace) -> None:
         name: read_as(schema[name], cells.read(name, holds(schema[name])), spell=True)
         for name in tree.flat.features
     }
-    with _status() as say, on_compiling(lambda: say(COMPILING)):
+    with status():
         predicted = pc.predict(tree, columns or {"": grid.lines}).tolist()
     header = [*grid.columns, f"predicted {schema.target}"]
     text = csv_text([header, *zip(*grid.columns.values(), predicted, strict=True)], grid.delimiter)
@@ -143,17 +139,3 @@ def apply_saved_tree(options: Namespace) -> None:
         write_whole(options.output, text)
     else:
         print(text.replace("\r\n", "\n"), end="")
-
-
-@contextmanager
-def _status() -> Iterator[Callable[[str], None]]:
-    """One line on a terminal that says what is going on, and is wiped at the end."""
-
-    def say(text: str) -> None:
-        if sys.stderr.isatty():
-            print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield say
-    finally:
-        say("")

@@ -40,6 +40,13 @@ def ranges(starts: Array | int, sizes: Array) -> Array:
     return numbers
 
 
+def within(mask: Array, is_kept: Array) -> Array:
+    """The mask with only some of its true places left; or one such for each row of `is_kept`."""
+    narrower = np.zeros((*is_kept.shape[:-1], len(mask)), bool)
+    narrower[..., mask] = is_kept
+    return read_only(narrower)
+
+
 def read_only(array: Array) -> Array:
     array.setflags(write=False)
     return array

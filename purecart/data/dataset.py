@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, field, fields_dict, frozen
 from attrs.converters import optional
 
-from purecart.arrays import Array, read_only
+from purecart.arrays import Array, read_only, within
 from purecart.data.columns import Column
 from purecart.data.tables import decoded, read_as
 from purecart.stage import require_type
@@ -39,6 +39,10 @@ class Dataset:
     """A code for each row's group."""
     sort_order: tuple[Array, Array] | None = field(default=None, init=False)
     """The engine's sorted index of a table that these rows are from, and a mask of them in it."""
+    whole: "Dataset | None" = field(default=None, init=False)
+    """The table that these rows are a fold of."""
+    stack: Array | None = field(default=None, init=False)
+    """Several folds' counts of these rows, on which a grower is to grow a tree each."""
 
     how_to_get: ClassVar = "make one with dataset(X, y) or read_csv"
 
@@ -65,9 +69,8 @@ class Dataset:
             object.__setattr__(data, name, read_only(value) if type(value) is np.ndarray else value)
         return data
 
-    def sorted_by(self, index: Array) -> "Dataset":
-        own = {name: getattr(self, name) for name in FIELDS}
-        return self.unchecked(**own | {"sort_order": (index, read_only(np.ones(len(self), bool)))})
+    def with_private(self, **fields: Any) -> "Dataset":
+        return self.unchecked(**{name: getattr(self, name) for name in FIELDS} | fields)
 
     def __len__(self) -> int:
         return len(self.targets)
@@ -128,24 +131,22 @@ class Dataset:
         return evolve(self, schema=schema, matrix=column)
 
     def part(self, counts: Array, **fields: Any) -> "Dataset":
-        """So many of each row's copies; those with none are left out."""
-        rows = counts.nonzero()[0]
+        """So many of each row's copies, leaving out those with none; or such parts end to end."""
+        at = counts.nonzero()
         is_plain = self.given_counts is None and counts.max() == 1
-        return self._at(rows, given_counts=None if is_plain else counts[rows], **fields)
+        return self._at(at[-1], given_counts=None if is_plain else counts[at], **fields)
 
     def fold(self, counts: Array) -> "Dataset":
         """A part to train on, which keeps the whole's class totals and needs no sorting."""
-        order = self.sort_order and (self.sort_order[0], _within(self.sort_order[1], counts > 0))
-        return self.part(counts, population=self.class_totals(), sort_order=order)
+        order = self.sort_order and (self.sort_order[0], within(self.sort_order[1], counts > 0))
+        return self.part(counts, population=self.class_totals(), sort_order=order, whole=self)
 
     def _at(self, rows: Array, **fields: Any) -> "Dataset":
         by_row = {name: getattr(self, name) for name in ("given_weights", "given_counts", "groups")}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
         fields = {"population": self.population, **taken, **fields}
-        matrix = self.matrix.take(rows, axis=1)
-        return self.unchecked(
-            schema=self.schema, matrix=matrix, targets=self.targets[rows], **fields
-        )
+        matrix, targets = self.matrix.take(rows, axis=1), self.targets[rows]
+        return self.unchecked(schema=self.schema, matrix=matrix, targets=targets, **fields)
 
     def class_totals(self) -> tuple[float, ...] | None:
         if self.population or not self.schema.classes:
@@ -200,12 +201,6 @@ class Dataset:
 
 
 FIELDS = tuple(fields_dict(Dataset))
-
-
-def _within(mask: Array, is_in: Array) -> Array:
-    narrower = mask.copy()
-    narrower[mask] = is_in
-    return read_only(narrower)
 
 
 def require_rows(data: Dataset) -> None:

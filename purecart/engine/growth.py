@@ -52,9 +52,12 @@ class Task(NamedTuple):
 
 
 def grow(
-    problem: Problem, index: Array, samples: Array, threads: int
+    problem: Problem, index: Array, samples: Array, sizes: Array, threads: int
 ) -> tuple[Array, NodeStatistics, SplitTable]:
-    """The nodes breadth first, with their statistics and splits. It uses up the index."""
+    """The nodes breadth first, with their statistics and splits. It uses up the index.
+
+    The samples are those of roots with these sizes. Several are put under a root of their own.
+    """
     halt, cells = np.zeros(1, bool), index.size
     is_shared = (threads > 1 or problem.max_splits) and cells >= FEW_CELLS
     alone = max(len(samples) / (4 * threads), FEW_CELLS / 2 / len(index))
@@ -69,15 +72,21 @@ def grow(
         if problem.max_splits:
             found = part.nodes["priority"][part.nodes["arity"] > 0]
             priorities = np.sort(np.append(priorities, found))[len(found) :]
-        half = len(rest.waiting) // 2
-        halves = [] if halt[0] else [rest.waiting[half:], rest.waiting[:half]]
-        return part, [start(run, rest._replace(waiting=each)) for each in halves if len(each)]
+        return part, [] if halt[0] else share_out(rest, 2)
 
-    root = Task(index, samples, np.array([(0, len(samples), 0, np.inf, 0)], WAITING))
+    def share_out(task: Task, ways: int) -> list[Callable[[], Any]]:
+        """Starts up to so many tasks, from the top of the stack down."""
+        size = -(-len(task.waiting) // ways) or 1
+        starts = reversed(range(0, len(task.waiting), size))
+        return [start(run, task._replace(waiting=task.waiting[at : at + size])) for at in starts]
+
+    ends = [0, *sizes.cumsum().tolist()]
+    roots = np.array([(a, b, 0, np.inf, 0) for a, b in pairwise(ends)], WAITING)
     with workers(threads, cells) as start:
         try:
-            done = preorder(start(run, root)(), lambda result: [wait() for wait in result[1]])
-            return _breadth_first([part for part, _ in done])
+            top: Any = None, share_out(Task(index, samples, roots), threads)
+            done = preorder(top, lambda result: [wait() for wait in result[1]])
+            return _breadth_first([part for part, _ in done if part], len(roots))
         finally:
             halt[0] = True
 
@@ -142,7 +151,7 @@ def _with_room(task: Task) -> Task:
     return Task(index, samples, waiting)
 
 
-def _breadth_first(parts: list[Output]) -> tuple[Array, NodeStatistics, SplitTable]:
+def _breadth_first(parts: list[Output], n_roots: int) -> tuple[Array, NodeStatistics, SplitTable]:
     """The parts list each node before its children, and those from the last to the first."""
     n_surrogates = n_levels = 0
     for before, part in pairwise(parts):
@@ -155,8 +164,12 @@ def _breadth_first(parts: list[Output]) -> tuple[Array, NodeStatistics, SplitTab
         part.surrogates["first_level"] += n_levels
     nodes, values, splits, surrogates, levels = map(_joined, zip(*parts, strict=True))
     order = (-nodes["depth"]).argsort(kind="stable")[::-1]
-    table = SplitTable(splits.take(order), surrogates, levels)
-    return nodes.take(order), as_statistics(nodes, values).take(order), table
+    order = np.append(order[0], order) if n_roots > 1 else order
+    in_order, table = nodes.take(order), SplitTable(splits.take(order), surrogates, levels)
+    if n_roots > 1:
+        in_order["arity"][0] = n_roots
+        in_order["depth"][1:] += 1
+    return in_order, as_statistics(nodes, values).take(order), table
 
 
 def _joined(arrays: tuple[Array, ...]) -> Array:

@@ -15,9 +15,11 @@ ROWS_TOGETHER = 32
 """Rows take each step together, so that one's wait for memory overlaps another's."""
 
 
-def leaves(table: SplitTable, first: Array, matrix: Array, threads: int) -> Array:
-    """The leaf that each row reaches, for a matrix of columns by rows in either memory order."""
-    cells, nodes = _cells(matrix), np.zeros(matrix.shape[1], np.intp)
+def leaves(
+    table: SplitTable, first: Array, matrix: Array, roots: Array | int, threads: int
+) -> Array:
+    """The leaf that each row reaches from its root. The matrix is columns by rows, in any order."""
+    cells, nodes = _cells(matrix), np.full(matrix.shape[1], roots, np.intp)
 
     def descend(start: int) -> None:
         going = np.empty((2, ROWS_TOGETHER), np.intp)
@@ -56,10 +58,10 @@ def _descend(
     table: SplitTable, first: Array, cells: Any, start: int, nodes: Array, going: Array
 ) -> None:
     rows, at, count, entered = going[0], going[1], 0, 0
-    while len(first) > 1 and (count or entered < len(nodes)):
+    while count or entered < len(nodes):
         while count < len(rows) and entered < len(nodes):
-            rows[count], at[count] = start + entered, 0
-            count, entered = count + 1, entered + 1
+            rows[count], at[count] = start + entered, nodes[entered]
+            count, entered = count + (table.splits[nodes[entered]].column >= 0), entered + 1
         _compare(table.splits, first, cells, rows[:count], at)
         stepped, count = count, 0
         for i in range(stepped):

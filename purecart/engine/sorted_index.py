@@ -28,10 +28,12 @@ def sorted_index(matrix: Array, threads: int) -> Array:
 
 
 def restricted(index: Array, is_kept: Array) -> Array:
-    """The index of some of the rows, which is far quicker to pick out than to sort."""
-    positions = is_kept.cumsum()
-    kept = np.empty((len(index), positions[-1] + 1), np.int64)  # with a place for the others
-    _restrict(read_only(index), positions * is_kept - 1, kept)
+    """For each row of a mask, the index of the rows that it keeps; all end to end.
+
+    They are far quicker to pick out than to sort.
+    """
+    kept = np.empty((len(index), np.count_nonzero(is_kept) + 1), np.int64)  # with a spare place
+    _restrict(read_only(index), is_kept.cumsum(axis=1) * is_kept - 1, kept)
     return kept
 
 
@@ -54,10 +56,11 @@ def _rank(matrix: Array, order: Array, index: Array) -> None:
 def _restrict(index: Array, positions: Array, kept: Array) -> None:
     for column in range(len(index)):
         size = 0
-        for key in index[column]:
-            position = positions[key & POSITION]
-            kept[column, size] = key & ~POSITION | position
-            size += position >= 0
+        for own in positions:
+            for key in index[column]:
+                position = own[key & POSITION]
+                kept[column, size & POSITION] = key & ~POSITION | position
+                size += position >= 0
 
 
 @jitable

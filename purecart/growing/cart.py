@@ -57,7 +57,7 @@ def cart(
     if priors is not None or loss is not None:
         family = family.with_stakes(priors, loss, data.class_totals())
     rules = Rules(CATEGORIES[categories], MISSING[missing])
-    wariness = _wariness(data) if categories == "subset" else {}
+    wariness = _wariness(data.whole or data) if categories == "subset" else {}
     return pipe(data, Method(family, rules, limits, threads, criterion, wariness), as_tree)
 
 

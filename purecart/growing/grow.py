@@ -1,12 +1,13 @@
 """The steps that every grower shares: a data set to the engine, and its arrays to a tree."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from attrs import field, frozen
 
-from purecart.arrays import read_only
+from purecart.arrays import read_only, within
 from purecart.data.dataset import Dataset
 from purecart.engine import growth
 from purecart.engine.sorted_index import restricted, sorted_index
@@ -16,8 +17,11 @@ from purecart.engine.workspace import COLUMN, CRITERIA, CUSTOM, MULTIWAY, Rules
 from purecart.families import Family
 from purecart.growing.criteria import Criterion, impurities
 from purecart.growing.limits import Limits, best_first
+from purecart.stage import Stage
 from purecart.tree.grown import GrownTree
 from purecart.tree.tree import Tree
+
+Grower: TypeAlias = Callable[[Dataset], Tree]
 
 
 @frozen
@@ -33,15 +37,18 @@ class Method:
     """How far, from 0 to 1, the choice of column distrusts each feature for its many levels."""
 
     def __call__(self, data: Dataset) -> GrownTree:
-        threads, weights = thread_count(self.threads), data.total_weights
-        rows = weights.nonzero()[0]
-        index, is_kept = data.sort_order or (sorted_index(data.matrix, threads), None)
-        if is_kept is not None or len(rows) < len(data):
-            is_kept = np.ones(len(data), bool) if is_kept is None else is_kept.copy()
-            is_kept[is_kept] = weights > 0
-            index = restricted(index, is_kept)
-        samples = samples_of(rows, data.targets, weights[rows], data.counts[rows])
-        nodes, statistics, table = growth.grow(self._problem(data), index, samples, threads)
+        """For a stack of folds, their trees are the children of a root that only holds them."""
+        threads = thread_count(self.threads)
+        counts = (data.counts[None] if data.stack is None else data.stack) * (data.weights > 0)
+        index, mask = data.sort_order or (sorted_index(data.matrix, threads), None)
+        if mask is not None or not counts.all():
+            index = restricted(index, counts > 0 if mask is None else within(mask, counts > 0))
+        parts, rows = counts.nonzero()
+        counts = counts[parts, rows]
+        samples = samples_of(rows, data.targets, data.weights[rows] * counts, counts)
+        nodes, statistics, table = growth.grow(
+            self._problem(data), index, samples, np.bincount(parts), threads
+        )
         shape = nodes["arity"].copy(), nodes["depth"], nodes["gain"]
         tree = GrownTree(data.schema, self.family, *shape, statistics, table)
         return best_first(tree, self.limits.max_leaf_nodes) if self.limits.max_leaf_nodes else tree
@@ -69,8 +76,10 @@ def as_tree(grown: GrownTree) -> Tree:
     return Tree(grown, grown.schema, grown.family.objective)
 
 
-def presorted(data: Dataset, threads: int | None) -> Dataset:
+def presorted(data: Dataset, grow: Grower) -> Dataset:
     """The data with its columns sorted once, for a tree and all of its folds' trees."""
     if data.sort_order:
         return data
-    return data.sorted_by(read_only(sorted_index(data.matrix, thread_count(threads))))
+    threads = grow.options.get("threads") if isinstance(grow, Stage) else None
+    index = read_only(sorted_index(data.matrix, thread_count(threads)))
+    return data.with_private(sort_order=(index, np.ones(len(data), bool)))

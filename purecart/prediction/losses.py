@@ -14,10 +14,12 @@ from purecart.tree.tree import Tree
 VISITS_AT_ONCE = 2**20
 
 
-def node_losses(tree: Tree, data: Dataset, metrics: Sequence[str], unit: float = 1.0) -> Array:
+def node_losses(
+    tree: Tree, data: Dataset, metrics: Sequence[str], unit: float = 1.0, roots: Array | int = 0
+) -> Array:
     """For each metric, two rows by node: the weighted sums of losses in `unit`s, and of squares."""
     require_rows(data)
-    flat, leaves = tree.flat, leaves_of(tree, matrix_of(tree, data))
+    flat, leaves = tree.flat, leaves_of(tree, matrix_of(tree, data), roots=roots)
     truth, totals = data.targets_for(tree.schema), np.zeros((len(metrics), 2, len(flat)))
     step, forecasts = VISITS_AT_ONCE // (tree.depth + 1) + 1, forecasts_of(flat)
     for start in range(0, len(data), step):

@@ -32,6 +32,8 @@ def read_matrix(schema: Schema, X: Any, needed: Callable[[], Collection[str]]) -
     return matrix_for(schema, named_columns(X, usual=schema.names), needed())
 
 
-def leaves_of(tree: Tree, matrix: Array, threads: int | None = None) -> Array:
+def leaves_of(
+    tree: Tree, matrix: Array, threads: int | None = None, roots: Array | int = 0
+) -> Array:
     """The number of the one leaf that each row reaches."""
-    return routing.leaves(tree.flat.table, tree.flat.first, matrix, thread_count(threads))
+    return routing.leaves(tree.flat.table, tree.flat.first, matrix, roots, thread_count(threads))

@@ -29,16 +29,18 @@ class Schedule:
         return read_only(np.append(len(self.alphas), self.step[self.flat.parent[1:]]))
 
     @property
+    def leaf_from(self) -> Array:
+        """The lowest α at which each node is a leaf, or gone."""
+        prices: Array = self._floors[self.step]
+        return prices
+
+    @property
     def total_weight(self) -> float:
         return float(self.flat.weight[0])
 
     def step_at(self, unit: str, price: float) -> int:
         per_unit = {"alpha": 1.0, "ccp_alpha": self.total_weight, "cp": abs(self.costs[0])}[unit]
-        return int(self.steps_at(np.array(price * per_unit if per_unit else 0.0)))
-
-    def steps_at(self, alphas: Array) -> Array:
-        steps: Array = self._floors.searchsorted(alphas, side="right") - 1
-        return steps
+        return int(self._floors.searchsorted(price * per_unit if per_unit else 0, side="right")) - 1
 
     def cut_at(self, step: int) -> list[int]:
         """The topmost branches that this step collapses."""
@@ -69,7 +71,11 @@ def schedule_of(tree: Tree, cost: Cost | None) -> Schedule:
     resolved = resolve_cost(tree, cost)
 
     def make() -> Schedule:
-        flat, costs = tree.flat, read_only(np.ascontiguousarray(node_costs(tree, resolved)))
-        return Schedule(flat, costs, *weakest_link_steps(flat.first, flat.arity, costs))
+        return schedule_from(tree.flat, node_costs(tree, resolved))
 
     return make() if callable(resolved) else tree.flat.cached((Schedule, resolved), make)
+
+
+def schedule_from(flat: FlatTree, costs: Array) -> Schedule:
+    costs = read_only(np.ascontiguousarray(costs))
+    return Schedule(flat, costs, *weakest_link_steps(flat.first, flat.arity, costs))

@@ -4,29 +4,24 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from attrs import frozen
 
 from purecart.arrays import Array
 from purecart.composition import pipe
 from purecart.data.dataset import Dataset, require_rows
-from purecart.engine.threads import MANY_CELLS, map_jobs, thread_count
-from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
-from purecart.growing.grow import presorted
-from purecart.growing.id3 import id3
+from purecart.growing.grow import Grower, presorted
 from purecart.prediction.score import Metric
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import Path, pruning_path
+from purecart.selection.fold_scores import FoldScorer
 from purecart.selection.folds import Fold, Folds, folds_of
 from purecart.selection.leaks import refuse_leaks
-from purecart.selection.selection import ChoiceRule, Losses, Scorer, Selection, scorer_for
-from purecart.stage import Stage, require_one_of, staged
+from purecart.selection.selection import ChoiceRule, Losses, Selection, scorer_for
+from purecart.stage import require_one_of, staged
 from purecart.tree.tree import Tree
-
-Grower: TypeAlias = Callable[[Dataset], Tree]
 
 FULL_CART: Grower = cart()
 
@@ -58,13 +53,13 @@ def cross_validate(
     if not callable(grow):
         raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
     refuse_leaks(grow, data)
-    parts, data = folds_of(data, folds, seed), presorted(data, _threads_of(grow))
+    parts, data = folds_of(data, folds, seed), presorted(data, grow)
     path = pipe(data, grow, partial(pruning_path, cost=cost))
     scorer = scorer_for(path, data, metric)
     if not parts:  # a single row: nothing to hold out, and nothing to choose
         return scorer.select(path, [scorer.losses(path, data)], rule)
-    plan = _Plan(data, grow, path.cost, _typical_alphas(path), scorer)
-    return scorer.select(path, _shared_out(plan.score_folds, executor, parts), rule)
+    score_folds = FoldScorer(data, grow, path.cost, _typical_alphas(path), scorer)
+    return scorer.select(path, _shared_out(score_folds, executor, parts), rule)
 
 
 @staged
@@ -97,33 +92,6 @@ def fit(
     ).tree
 
 
-@frozen
-class _Plan:
-    """All that it takes to score a fold, here or in another process."""
-
-    data: Dataset
-    grow: Grower
-    cost: Cost
-    alphas: Array
-    scorer: Scorer
-
-    def score_folds(self, folds: list[Fold]) -> list[Losses]:
-        data = presorted(self.data, _threads_of(self.grow))
-        grow, threads = _threads_for_folds(self.grow, data.matrix.size)
-        cells = len(folds) * data.matrix.size * (threads > 1)
-        return map_jobs(partial(self._score_fold, data, grow), folds, threads, cells)
-
-    def _score_fold(self, data: Dataset, grow: Grower, fold: Fold) -> Losses:
-        """The held-out losses of the fold's tree, pruned at each of the alphas."""
-        train, test = fold.parts(data)
-        path = pipe(train, grow, partial(pruning_path, cost=self.cost))
-        share, losses = (
-            train.total_weights.sum() / data.total_weights.sum(),
-            self.scorer.losses(path, test),
-        )
-        return losses._replace(sums=losses.sums[:, path.schedule.steps_at(self.alphas * share)])
-
-
 def _typical_alphas(path: Path) -> Array:
     """Each step stands for the geometric middle of its interval; the root's has no upper end."""
     roots = np.sqrt(path.schedule.alphas)
@@ -138,22 +106,6 @@ def _shared_out(
     shares = np.array_split(range(len(folds)), min(_workers_of(executor), len(folds)))
     futures = [executor.submit(score, [folds[i] for i in share]) for share in shares]
     return (losses for future in futures for losses in future.result())
-
-
-def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
-    """On all but large tables, threads do better on a fold each than on one tree together.
-
-    A caller's own function is never run from several threads.
-    """
-    if not (isinstance(grow, Stage) and grow.function in (cart, id3, c45)):
-        return grow, 1
-    if cells >= MANY_CELLS or callable(grow.options.get("criterion")):
-        return grow, 1
-    return partial(grow.function, **{**grow.options, "threads": 1}), thread_count(_threads_of(grow))
-
-
-def _threads_of(grow: Grower) -> int | None:
-    return grow.options.get("threads") if isinstance(grow, Stage) else None
 
 
 def _workers_of(executor: Any) -> int:

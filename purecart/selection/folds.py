@@ -24,13 +24,12 @@ class Fold(NamedTuple):
     counts: Array
     train: Array | None = None
 
-    def parts(self, data: Dataset) -> tuple[Dataset, Dataset]:
+    def sides(self, data: Dataset) -> tuple[Array, Array]:
+        """How many of each row's copies it trains on, and tests on."""
         held = np.bincount(self.test, self.counts, len(data)).astype(np.int64)
         if self.train is None:
-            return data.fold(data.counts - held), data.part(held)
-        return data.fold(data.counts * np.bincount(self.train, minlength=len(data))), data.part(
-            held
-        )
+            return data.counts - held, held
+        return data.counts * np.bincount(self.train, minlength=len(data)), held
 
 
 def folds_of(data: Dataset, folds: Folds, seed: int) -> list[Fold]:
@@ -41,7 +40,7 @@ def folds_of(data: Dataset, folds: Folds, seed: int) -> list[Fold]:
     is_pairs = isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple)
     found = [_pair(data, pair) for pair in given] if is_pairs else _labelled(data, given)
     for fold in found if data.groups is not None else ():
-        require_apart(*fold.parts(data))
+        require_apart(*map(data.part, fold.sides(data)))
     return found
 
 

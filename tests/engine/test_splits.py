@@ -188,7 +188,7 @@ def test_whole_weights_act_as_repeats_and_zero_as_absence(data, draws):
 @given(strategies.datasets(), st.data())
 def test_a_fold_of_a_sorted_table_grows_as_its_rows_alone_do(data, draws):
     is_in = np.array([True] + [draws.draw(st.booleans()) for _ in range(len(data) - 1)])
-    assert pc.cart(presorted(data, 1).fold(is_in * 1)) == pc.cart(data.take(is_in))
+    assert pc.cart(presorted(data, pc.cart).fold(is_in * 1)) == pc.cart(data.take(is_in))
 
 
 def own_gini(stats):

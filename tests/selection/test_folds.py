@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import purecart as pc
+from purecart import strategies
 from purecart.data.copies import copies
-from tests.helpers import rows_of, table
+from purecart.selection import fold_scores
+from tests.helpers import messy, rows_of, table
 
 
 def training_sets(data, **options):
@@ -170,3 +172,22 @@ def test_with_data_gives_each_fold_its_own_rows(credit):
     )
     with pytest.raises(TypeError, match="must return a stage"):
         pc.with_data(credit, grow=pc.c45(), then=pc.cart)
+
+
+@given(strategies.datasets(min_rows=4), st.data())
+def test_folds_in_a_stack_score_as_they_do_one_at_a_time(data, draws):
+    growers = [pc.cart(), pc.cart(missing="surrogate", max_depth=2), pc.cart(min_samples_leaf=2)]
+    growers += [pc.id3(), pc.cart(priors="balanced")] * bool(data.schema.classes)
+    grow, folds = draws.draw(st.sampled_from(growers)), np.arange(len(data)) % 3
+    alone = pc.cross_validate(data, grow=lambda rows: grow(rows), folds=folds)
+    assert pc.cross_validate(data, grow=grow, folds=folds) == alone
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_stacking_changes_nothing_on_a_counted_table_with_many_levels(classes, monkeypatch):
+    counts = np.random.default_rng(0).integers(0, 3, 900)
+    data = pc.dataset(*messy(900, seed=0, classes=classes, levels=17, digits=0), counts=counts)
+    alone = pc.cross_validate(data, grow=lambda rows: pc.cart(rows))
+    assert pc.cross_validate(data) == alone
+    monkeypatch.setattr(fold_scores, "CELLS_AT_ONCE", 3 * data.matrix.size)
+    assert pc.cross_validate(data, grow=pc.cart(threads=3)) == alone

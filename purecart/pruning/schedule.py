@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from attrs import field, frozen
 
-from purecart.arrays import Array, read_only
+from purecart.arrays import Array, read_only, starts_of
 from purecart.engine.links import step_totals, weakest_link_steps
 from purecart.pruning.costs import Cost, node_costs, resolve_cost
 from purecart.tree.flat import FlatTree
@@ -27,12 +27,6 @@ class Schedule:
     def gone(self) -> Array:
         """The step at which each node's parent becomes a leaf."""
         return read_only(np.append(len(self.alphas), self.step[self.flat.parent[1:]]))
-
-    @property
-    def leaf_from(self) -> Array:
-        """The lowest α at which each node is a leaf, or gone."""
-        prices: Array = self._floors[self.step]
-        return prices
 
     @property
     def total_weight(self) -> float:
@@ -71,11 +65,15 @@ def schedule_of(tree: Tree, cost: Cost | None) -> Schedule:
     resolved = resolve_cost(tree, cost)
 
     def make() -> Schedule:
-        return schedule_from(tree.flat, node_costs(tree, resolved))
+        flat, costs = tree.flat, read_only(np.ascontiguousarray(node_costs(tree, resolved)))
+        return Schedule(flat, costs, *weakest_link_steps(flat.first, flat.arity, costs))
 
     return make() if callable(resolved) else tree.flat.cached((Schedule, resolved), make)
 
 
-def schedule_from(flat: FlatTree, costs: Array) -> Schedule:
-    costs = read_only(np.ascontiguousarray(costs))
-    return Schedule(flat, costs, *weakest_link_steps(flat.first, flat.arity, costs))
+def totals_at(alphas: Array, arity: Array, costs: Array, values: Array) -> Array:
+    """`Schedule.totals` at the step of each α, for a tree given by its arities, breadth first."""
+    first, arity = read_only(starts_of(arity) + 1), read_only(arity)
+    steps, _, floors = weakest_link_steps(first, arity, read_only(costs))
+    totals = step_totals(first, arity, read_only(steps), len(floors), values)
+    return totals.take(floors.searchsorted(alphas, side="right") - 1, axis=1)

@@ -15,14 +15,13 @@ from purecart.growing.grow import Grower, presorted
 from purecart.growing.id3 import id3
 from purecart.prediction.losses import node_losses
 from purecart.pruning.costs import Cost, node_costs
-from purecart.pruning.schedule import schedule_from
+from purecart.pruning.schedule import totals_at
 from purecart.selection.folds import Fold
 from purecart.selection.selection import Losses, Scorer
 from purecart.stage import Stage
 from purecart.tree.tree import Tree
 
 CELLS_AT_ONCE = 2**21
-NEVER_CUT = 1e300
 
 
 @frozen
@@ -50,25 +49,18 @@ class FoldScorer:
         tree = grow(data.with_private(stack=train) if top else data.fold(train[0]))
         if not isinstance(tree, Tree):
             raise TypeError(f"grow must return a Tree, not {type(tree).__name__}")
-        flat, costs = tree.flat, node_costs(tree, self.cost).copy()
-        costs[:top] = NEVER_CUT
-        fold_of = (flat.nearest(flat.depth == top) - top)[top:]
+        flat, costs, roots = tree.flat, node_costs(tree, self.cost), held.nonzero()[0] + top
+        losses = node_losses(tree, data.part(held), self.scorer.metrics, self.scorer.unit, roots)
+        root_of, total = flat.nearest(flat.depth == top), data.total_weights.sum()
 
-        # A fold's tree is pruned at prices scaled to its share of the weight.
-        shares = (train * data.weights).sum(axis=1) / data.total_weights.sum()
-        prices = schedule_from(flat, costs).leaf_from[top:] / shares[fold_of]
-        places = fold_of * len(self.alphas) + self.alphas.searchsorted(prices)
+        def of_fold(fold: int) -> Losses:
+            """Its tree is pruned at prices scaled to its share of the weight."""
+            nodes = (root_of == fold + top).nonzero()[0]
+            prices = self.alphas * ((train[fold] * data.weights).sum() / total)
+            sums = totals_at(prices, flat.arity[nodes], costs[nodes], losses.take(nodes, axis=1))
+            return Losses(sums, (held[fold] * data.weights).sum(), held[fold] @ (data.weights > 0))
 
-        roots = held.nonzero()[0] + top
-        by_node = node_losses(tree, data.part(held), self.scorer.metrics, self.scorer.unit, roots)
-        changes = ((values - flat.sum_children(values))[top:] for values in by_node)
-        by_step = np.array(
-            [np.bincount(places, each, len(folds) * len(self.alphas)) for each in changes]
-        )
-        sums = by_step.reshape(len(by_node), len(folds), -1).cumsum(axis=2).swapaxes(0, 1)
-        sums[:, :, -1] = by_node[:, top : top + len(folds)].T
-        sizes = (held * data.weights).sum(axis=1), (held * (data.weights > 0)).sum(axis=1)
-        return list(map(Losses, sums, *sizes))
+        return list(map(of_fold, range(len(folds))))
 
 
 def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:

@@ -191,3 +191,12 @@ def test_stacking_changes_nothing_on_a_counted_table_with_many_levels(classes, m
     assert pc.cross_validate(data) == alone
     monkeypatch.setattr(fold_scores, "CELLS_AT_ONCE", 3 * data.matrix.size)
     assert pc.cross_validate(data, grow=pc.cart(threads=3)) == alone
+
+
+def test_a_heavy_fold_does_not_blur_the_steps_of_the_others_in_its_stack():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        weights = np.where(np.arange(20) < 2, 1e12, random.uniform(0.1, 1, 20))
+        data = table(random.normal(size=20), random.integers(0, 3, 20), weights=weights)
+        alone = pc.cross_validate(data, grow=lambda rows: pc.cart(rows))
+        assert pc.cross_validate(data, grow=pc.cart(threads=1)) == alone

@@ -49,9 +49,11 @@ def _chance_of_a_match(values: Array, has_levels: bool) -> float:
     n_rows, n_matches = len(values), float(counts @ counts)
     if has_levels:
         return max(n_matches / n_rows**2, 1 / CATEGORY_WORTH)
-    if (np.floor(distinct) < distinct).any():  # measurements, which could have fallen in between
-        return (n_matches - n_rows + 1) / (n_rows**2 - n_rows + 1)
-    return n_matches / n_rows**2
+    # Measurements could have fallen in between, unless they fill a grid.
+    between_rows = (n_matches - n_rows + 1) / (n_rows**2 - n_rows + 1)
+    gaps = np.diff(distinct[np.isfinite(distinct)] / 2)
+    on_grid = 1 / (1 + float(gaps.sum()) / float(gaps.min())) if gaps.all() and len(gaps) else 0.0
+    return max(between_rows, min(on_grid, n_matches / n_rows**2))
 
 
 def is_table_of_counts(data: Dataset) -> bool:

@@ -105,6 +105,12 @@ def test_repeats_that_the_columns_explain_are_no_copies():
         assert copies(data) is None
 
 
+@pytest.mark.parametrize("unit", [1, 0.5, 0.1, 1e-9, 1e300])
+def test_replicates_on_a_grid_are_no_copies_in_any_unit(unit):
+    data = table(np.arange(24) * unit, ["a", "b"] * 12, counts=[100] * 24)
+    assert pc.fit(data).n_leaves == 24
+
+
 PASSENGERS = {"class": list("112233") * 2, "sex": list("fm") * 6}
 SURVIVED, NUMBERS = ["yes"] * 6 + ["no"] * 6, [140, 90, 90, 60, 25, 90, 5, 15, 105, 120, 150, 420]
 

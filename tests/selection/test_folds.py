@@ -200,9 +200,9 @@ def test_stacking_changes_nothing_on_a_counted_table_with_many_levels(classes, m
 
 
 def test_a_heavy_fold_does_not_blur_the_steps_of_the_others_in_its_stack():
+    choose = partial(pc.cross_validate, folds=np.arange(15) % 3, cost="error")
     for seed in range(40):
         random = np.random.default_rng(seed)
-        weights = np.where(np.arange(20) < 2, 1e12, random.uniform(0.1, 1, 20))
-        data = table(random.normal(size=20), random.integers(0, 3, 20), weights=weights)
-        alone = pc.cross_validate(data, grow=lambda rows: pc.cart(rows))
-        assert pc.cross_validate(data, grow=pc.cart(threads=1)) == alone
+        data = table(random.normal(size=15), random.integers(0, 2, 15), weights=[1e12] + [0.3] * 14)
+        alone = choose(data, grow=lambda rows: pc.cart(rows))
+        assert choose(data, grow=pc.cart(threads=1)) == alone

@@ -47,7 +47,7 @@ def prune_to(tree: Tree, /, *, leaves: int, cost: Cost | None = None) -> Tree:
         for position in range(len(parts) - 1, 0, -1):
             earlier, own = parts[position - 1], least[first + position]
             shares = np.arange(max(0, left - len(earlier) + 1), min(left + 1, len(own)))
-            share = int(shares[(own[shares] + earlier[left - shares]).argmin()])
+            share = int(shares[_first_least(own[shares] + earlier[left - shares])])
             waiting.append((first + position, share))
             left -= share
         waiting.append((first, left))

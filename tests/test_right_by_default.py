@@ -161,3 +161,17 @@ def test_identifiers_and_noise_levels_cost_less_than_a_point(credit, options):
     without = error({})
     for codes in (range(1000), np.random.default_rng(0).integers(0, 300, 1000)):
         assert error({"id": [f"r{code}" for code in codes]}) < without + 0.01
+
+
+@pytest.mark.parametrize("option", ["weights", "counts"])
+def test_the_levels_of_absent_rows_do_not_cost_c45_a_column(option):
+    X, y = {"c": [*"aabb" * 3, "y", "z"], "x": [0] * 14}, [*"ppqq" * 3, "p", "p"]
+    data = pc.dataset(X, y, **{option: [1] * 12 + [0, 0]})
+    assert pc.score(pc.c45(data), on=data) == 1
+
+
+def test_prune_to_breaks_ties_the_same_way_at_any_scale():
+    for seed in range(300):
+        y = np.random.default_rng(seed).integers(0, 3, 12)
+        trees = (pc.cart(table(range(12), y, weights=[unit] * 12)) for unit in (1, 0.1, 37.3))
+        assert len({str(pc.rules(pc.prune_to(tree, leaves=5))) for tree in trees}) == 1

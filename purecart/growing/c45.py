@@ -52,7 +52,16 @@ def c45(
 def _left_out_of_average(data: Dataset) -> set[str]:
     """Columns with nearly a level for every third row, unless all are so."""
     features, most = data.schema.features, 0.3 * data.sample_size - SLACK
-    names = {f.name for f in features if f.kind == "category" and len(f.levels) >= most}
+    is_absent = data.total_weights == 0
+
+    def n_levels(column: int) -> int:
+        """Declared levels count, as in Weka, unless only absent rows hold them."""
+        codes, declared = data.matrix[column], len(features[column].levels)
+        if not is_absent.any():
+            return declared
+        return declared - int(np.isfinite(np.setdiff1d(codes[is_absent], codes[~is_absent])).sum())
+
+    names = {f.name for i, f in enumerate(features) if f.kind == "category" and n_levels(i) >= most}
     return names if len(names) < len(features) else set()
 
 

@@ -67,6 +67,18 @@ def test_counts_groups_and_time_order_reach_the_library(capsys):
     assert str(pc.cross_validate(past, folds=folds)) in capsys.readouterr().out
 
 
+def test_time_order_cuts_between_groups(capsys):
+    rows = (f"{n % 5},{n // 9},{n % 2},{'ab'[n % 5 > 1]}\n" for n in range(40))
+    Path("t.csv").write_text("x,visit,shift,y\n" + "".join(rows))
+    command = ["t.csv", "--target=y", "--time-order", "--folds=2"]
+    assert main([*command, "--groups=visit"]) == 0
+    past = pc.read_csv("t.csv", target="y", groups="visit").take(range(27))
+    folds = [(range(start), range(start, start + 9)) for start in (9, 18)]
+    assert str(pc.cross_validate(past, folds=folds)) in capsys.readouterr().out
+    assert main([*command, "--groups=shift"]) == 1
+    assert "without parting the --groups" in capsys.readouterr().err
+
+
 def test_options_reach_the_library(capsys):
     assert (
         main(

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from purecart.data.csv_grid import read_grid
 from purecart.data.tables import holds, read_as, require_columns
 from purecart.display.wording import counted
 from purecart.formatting import shown
-from purecart.selection.folds import Folds, refuse_counts_as_weights, require_apart
+from purecart.selection.folds import Folds, refuse_counts_as_weights
 
 
 def learn(options: Namespace) -> None:
@@ -75,30 +75,34 @@ def _divided(data: pc.Dataset, options: Namespace) -> tuple[pc.Dataset, pc.Datas
     cut = min(len(data) - round(options.test * len(data)), len(data) - 1)
     if not 2 <= options.folds < cut:
         raise ValueError(f"--time-order needs 2 folds or more, and fewer than its {cut} rows")
-    train, test = data.take(slice(cut)), data.take(slice(cut, None))
-    require_apart(train, test)
-    stretches = np.array_split(np.arange(cut), options.folds + 1)[1:]
-    return train, test, [(np.arange(rows[0]), rows) for rows in stretches]
+    starts = [rows[0] for rows in np.array_split(np.arange(cut), options.folds + 1)]
+    cuts = _between_groups(data, [*starts, cut])
+    if len(cuts) < 3:
+        raise ValueError("--time-order cannot hold out later rows without parting the --groups")
+    folds = [(np.arange(start), np.arange(start, stop)) for start, stop in pairwise(cuts[1:])]
+    return data.take(slice(cuts[-1])), data.take(slice(cuts[-1], None)), folds
+
+
+def _between_groups(data: pc.Dataset, cuts: list[int]) -> list[int]:
+    """Moves each cut back until no group lies on both sides of it."""
+    if data.groups is None:
+        return cuts
+    rows, last = np.arange(len(data)), np.zeros(data.groups.max() + 1, np.intp)
+    np.maximum.at(last, data.groups, rows)
+    clear = np.append(0, 1 + rows[np.maximum.accumulate(last[data.groups]) == rows])
+    return sorted(set(clear[clear.searchsorted(cuts, side="right") - 1].tolist()))
 
 
 def _read(options: Namespace) -> pc.Dataset:
-    passed: tuple[str, ...] = (
-        "target",
-        "names",
-        "drop",
-        "categorical",
-        "weights",
-        "counts",
-        "groups",
-    )
-    passed += "task", "drop_missing_target"
+    columns = ["target", "names", "drop", "categorical", "weights", "counts", "groups"]
+    passed = [*columns, "task", "drop_missing_target"]
     if options.file is None:
         for name in filter(vars(options).get, passed):
             raise ValueError(f"--{name.replace('_', '-')} needs a FILE to read")
         return pc.datasets.credit()
     if options.target is None:
         raise ValueError("name the column to predict with --target")
-    spelling = ("encoding", "delimiter", "decimal", "date_format", "missing")
+    spelling = ["encoding", "delimiter", "decimal", "date_format", "missing"]
     data: pc.Dataset = pc.read_csv(
         options.file, **{name: vars(options)[name] for name in passed + spelling}
     )

@@ -39,20 +39,15 @@ def folds_of(data: Dataset, folds: Folds, seed: int) -> list[Fold]:
     given: Any = list(folds) if isinstance(folds, Iterator) else folds
     is_pairs = isinstance(given, list | tuple) and given and isinstance(given[0], list | tuple)
     found = [_pair(data, pair) for pair in given] if is_pairs else _labelled(data, given)
-    for fold in found if data.groups is not None else ():
-        require_apart(*map(data.part, fold.sides(data)))
+    if data.groups is None:
+        return found
+    for fold in found:
+        train, test = (data.groups[side > 0] for side in fold.sides(data))
+        if np.isin(test, train).any():
+            raise ValueError(
+                "a group is on both sides of a fold; keep each on one, or leave out groups="
+            )
     return found
-
-
-def require_apart(train: Dataset, test: Dataset) -> None:
-    if (
-        train.groups is not None
-        and test.groups is not None
-        and np.isin(test.groups, train.groups).any()
-    ):
-        raise ValueError(
-            "a group is on both sides of a fold; keep each on one, or leave out groups="
-        )
 
 
 def refuse_counts_as_weights(data: Dataset) -> None:
@@ -73,12 +68,16 @@ def _dealt(data: Dataset, count: int, seed: int) -> list[Fold]:
 
 
 def _labelled(data: Dataset, given: Any) -> list[Fold]:
-    labels = read_column("folds", given, as_category=True).values
+    wanted = (
+        f"folds must be a count, a label (a number, text or a date) for each of the {len(data)} "
+        "rows, or pairs of (train, test) positions such as a splitter's .split(X) yields"
+    )
+    try:
+        labels = read_column("folds", given, as_category=True).values
+    except TypeError as error:
+        raise TypeError(wanted) from error
     if len(labels) != len(data) or np.isnan(labels).any():
-        raise ValueError(
-            f"folds must be a count, a label for each of the {len(data)} rows, "
-            "or pairs of (train, test) positions"
-        )
+        raise ValueError(wanted)
     found = _grouped(data, np.arange(len(data)), labels.astype(np.intp), data.counts)
     if len(found) < 2:
         raise ValueError("folds must put the rows in at least two folds")

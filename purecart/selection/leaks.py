@@ -27,6 +27,8 @@ def with_data(
     >>> pc.fit(loan, grow=j48).n_leaves
     3
     """
+    if isinstance(then, Stage) and then.function.__annotations__.get("tree") is Tree:
+        raise TypeError(f"then= takes the rows and returns a stage, as in lambda rows: {then}")
     transform = then(data)
     if not callable(transform):
         raise TypeError(f"then= must return a stage such as refit(on=rows), not {transform!r:.60}")

@@ -178,6 +178,14 @@ def test_with_data_gives_each_fold_its_own_rows(credit):
     )
     with pytest.raises(TypeError, match="must return a stage"):
         pc.with_data(credit, grow=pc.c45(), then=pc.cart)
+    with pytest.raises(TypeError, match="takes the rows"):
+        pc.with_data(credit, grow=pc.c45(), then=pc.prune_pessimistic())
+
+
+@pytest.mark.parametrize("folds", [KFold(3), 5.0, "month"])
+def test_folds_of_another_type_are_told_what_is_allowed(credit, folds):
+    with pytest.raises(TypeError, match=r"a count, a label .* or pairs"):
+        pc.fit(credit, folds=folds)
 
 
 @given(strategies.datasets(min_rows=4), st.data())

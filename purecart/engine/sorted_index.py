@@ -8,7 +8,7 @@ from purecart.arrays import Array, read_only
 from purecart.engine.compiler import jitable, kernel
 from purecart.engine.threads import FEW_CELLS, map_jobs
 
-POSITION = 2**32 - 1
+POSITION = np.int64(2**32 - 1)
 """Masks a key's position. On any other index, it spares a hot loop the test for a negative one."""
 MISSING = (2**31 - 1) << 32
 """The rank of a missing value, which comes last."""

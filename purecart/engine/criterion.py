@@ -21,7 +21,8 @@ from purecart.engine.workspace import (
     WEIGHT,
 )
 
-SMALL_ENTROPY_TERMS = np.arange(2**11) * np.log2(np.arange(2**11).clip(1))
+SMALL_ENTROPY_TERMS = np.arange(2**16) * np.log2(np.arange(2**16).clip(1))
+"""Looking up beats a logarithm. numba would not cache code that holds over a megabyte."""
 
 
 @jitable

@@ -1,6 +1,7 @@
 """Each column's rows in order, as keys that hold a value's rank above its row's position."""
 
 from math import isnan
+from typing import cast
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from purecart.arrays import Array, read_only
 from purecart.engine.compiler import jitable, kernel
 from purecart.engine.threads import FEW_CELLS, map_jobs
 
-POSITION = np.int64(2**32 - 1)
+POSITION = cast(int, np.int64(2**32 - 1))
 """Masks a key's position. On any other index, it spares a hot loop the test for a negative one."""
 MISSING = (2**31 - 1) << 32
 """The rank of a missing value, which comes last."""

@@ -102,7 +102,7 @@ def grow_nodes(
             split.missing = best.missing if n_unknown and state.missing == LEARN else heaviest
             if state.missing == SURROGATE:
                 split.known_gain = best.gain / (state.impurity or 1.0) if n_unknown else nan
-                find_surrogates(work, columns, index, start, own, split, out.surrogates)
+                find_surrogates(work, columns, index, start, own, split, out.surrogates, halt)
                 for each in out.surrogates[split.first_surrogate : state.n_surrogates]:
                     apply_split(work, each, matrix, columns, index, start, own, out.levels)
             if n_unknown and state.missing != SHARE:

@@ -20,6 +20,7 @@ def find_surrogates(
     samples: Array,
     primary: Any,
     found: Array,
+    halt: Array,
 ) -> None:
     """Lists the best few that beat going with the majority; their splits stay in `work.best`."""
     state, stop = work.state, start + len(samples)
@@ -31,7 +32,7 @@ def find_surrogates(
     for column in range(len(index)):
         keys, best = index[column, start:stop], work.best[column]
         agreeing, best.reverse = 0.0, False
-        if column != primary.column and differ(keys[0], keys[-1]):
+        if column != primary.column and differ(keys[0], keys[-1]) and not halt[0]:
             keys = keys[: count_known(keys)]
             if columns[column].is_category:
                 agreeing = _mimic_by_levels(keys, samples, work.sides[column], usual_side)

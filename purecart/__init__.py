@@ -7,7 +7,6 @@ from purecart.analysis.questions import counterexample, disagreement, monotonic_
 from purecart.analysis.rules import Rule, rules
 from purecart.composition import compose_left, pipe
 from purecart.data.build import dataset
-from purecart.data.csv_file import read_csv
 from purecart.data.dataset import Dataset
 from purecart.data.splitting import holdout
 from purecart.display.explorer import to_html
@@ -33,6 +32,7 @@ from purecart.export.records import to_dict, to_records
 from purecart.export.sql import to_sql
 from purecart.families import ClassStats, MeanStats, pool
 from purecart.families.impurity import entropy, gini
+from purecart.files.reading import read_csv
 from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
 from purecart.growing.id3 import id3

@@ -41,6 +41,7 @@ LAYERS = [
     {"arrays", "formatting", "parsing", "stage", "composition"},
     {"tree", "families"},
     {"data"},
+    {"files"},
     {"engine"},
     {"prediction"},
     {"growing", "editing"},

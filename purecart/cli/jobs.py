@@ -10,10 +10,10 @@ import purecart as pc
 from purecart.cli.files import check_outputs, csv_text, write_whole
 from purecart.cli.report import scores
 from purecart.cli.status import compiling_ahead, status
-from purecart.data.csv_cells import CellReader
-from purecart.data.csv_grid import read_grid
 from purecart.data.tables import holds, read_as, require_columns
 from purecart.display.wording import counted
+from purecart.files.columns import CellReader
+from purecart.files.sheet import read_grid
 from purecart.formatting import shown
 from purecart.selection.folds import Folds, refuse_counts_as_weights
 

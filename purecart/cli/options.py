@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn, get_args
 
 from purecart import __version__
-from purecart.data.csv_file import MISSING
+from purecart.files.reading import MISSING
 from purecart.prediction.score import Metric
 
 

@@ -2,8 +2,8 @@
 
 from importlib.resources import as_file, files
 
-from purecart.data.csv_file import read_csv
 from purecart.data.dataset import Dataset
+from purecart.files.reading import read_csv
 
 __all__ = ["car", "credit", "loan"]
 

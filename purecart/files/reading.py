@@ -6,10 +6,10 @@ from typing import Literal
 
 from purecart.data.build import Categorical, Like, as_names, dataset, schema_of
 from purecart.data.columns import family
-from purecart.data.csv_cells import CellReader
-from purecart.data.csv_grid import read_grid
 from purecart.data.dataset import Dataset
 from purecart.data.tables import holds, require_columns
+from purecart.files.columns import CellReader
+from purecart.files.sheet import read_grid
 from purecart.stage import require_one_of, staged
 from purecart.tree.schema import Task
 

@@ -1,7 +1,8 @@
 import pytest
 
 import purecart as pc
-from purecart.data import csv_grid, csv_texts
+from purecart.files import cells as csv_texts
+from purecart.files import sheet as csv_grid
 from tests.helpers import rows_of
 
 CLEAN = """\

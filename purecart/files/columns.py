@@ -9,10 +9,9 @@ import numpy as np
 from attrs import define, evolve
 
 from purecart.data.columns import Column, from_codes, read_column
-from purecart.data.csv_dates import SHAPE, doubt_about, forms_fitting, parse_date
-from purecart.data.csv_grid import Grid
-from purecart.data.csv_kinds import guess_family, one_spelling
-from purecart.data.csv_numbers import (
+from purecart.files.dates import SHAPE, doubt_about, forms_fitting, parse_date
+from purecart.files.kinds import guess_family, one_spelling
+from purecart.files.numbers import (
     SPELLINGS,
     SYMBOLS,
     fits_mark,
@@ -22,6 +21,7 @@ from purecart.data.csv_numbers import (
     plain_numbers,
     reads_back,
 )
+from purecart.files.sheet import Grid
 
 TRUTH = {"true": True, "false": False}
 

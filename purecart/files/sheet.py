@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from toolz import partition_all
 
-from purecart.data.csv_texts import Texts
 from purecart.data.tables import named_columns
+from purecart.files.cells import Texts
 from purecart.tree.schema import some
 
 DELIMITERS = (",", ";", "\t", "|")

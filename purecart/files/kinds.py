@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from purecart.data.csv_dates import SHAPE
-from purecart.data.csv_numbers import (
+from purecart.files.dates import SHAPE
+from purecart.files.numbers import (
     is_code,
     is_number,
 )

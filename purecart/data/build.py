@@ -102,6 +102,7 @@ def dataset(
 
     rows = _labelled_rows(outcome, drop_missing_target)
     schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
+    schema = evolve(schema, notation=model.notation) if model else schema
     by_row = {name: values[rows] for name, values in by_row.items()}
     data = Dataset.unchecked(
         schema=schema,

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
+from itertools import chain
 from math import ulp
+from types import NoneType
 from typing import Any, get_args
 
 from purecart.data.columns import family as kind_of_value
@@ -12,6 +14,7 @@ from purecart.families import Family, family_of
 from purecart.parsing import amounts, number, typed
 from purecart.stage import staged
 from purecart.tree.nodes import Label, assemble
+from purecart.tree.notation import Notation
 from purecart.tree.objective import Objective, read_loss, read_priors
 from purecart.tree.schema import Feature, Kind, Schema
 from purecart.tree.tests import Multiway, Subset, Surrogate, Test, Threshold, arity, check_test
@@ -83,7 +86,19 @@ def _schema(entry: Any) -> Schema:
     for feature in features:
         if feature.kind not in get_args(Kind) or (feature.levels and not feature.has_levels):
             raise ValueError(f"{feature.name!r} cannot be of kind {feature.kind!r}")
-    return Schema(features, _distinct(entry["classes"]), typed(entry["target"], str))
+    classes, target = _distinct(entry["classes"]), typed(entry["target"], str)
+    return Schema(features, classes, target, notation=_notation(entry.get("notation", {})))
+
+
+def _notation(entry: Any) -> Notation:
+    notation = Notation(**typed(entry, dict))
+    pairs = (*notation.units, *notation.date_formats)
+    for text in (notation.delimiter, notation.date_format, *chain.from_iterable(pairs)):
+        typed(text, str, NoneType)
+    typed(notation.first_year, int, NoneType)
+    if notation.decimal not in (None, ".", ","):
+        raise ValueError(f"{notation.decimal!r:.40} is no decimal mark")
+    return notation
 
 
 def _objective(entry: Any, schema: Schema) -> Objective:

@@ -5,7 +5,7 @@ from datetime import datetime
 from math import isfinite
 from typing import Any
 
-from attrs import asdict
+from attrs import Attribute, asdict
 
 from purecart.stage import staged
 from purecart.tree.nodes import Branch, Node
@@ -37,13 +37,18 @@ def to_json(tree: Tree, /) -> str:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "schema": asdict(schema),
+        "schema": asdict(schema, filter=_is_worth_saving),
         "objective": asdict(tree.objective),
         "nodes": list(map(entry, flat.nodes, flat.first.tolist())),
     }
     return json.dumps(
         document, ensure_ascii=False, allow_nan=False, default=lambda scalar: scalar.item()
     )
+
+
+def _is_worth_saving(field: "Attribute[Any]", value: Any) -> bool:
+    """A keyword-only field is left out while it has its default."""
+    return not field.kw_only or value != field.default
 
 
 def _test_entry(test: Test) -> dict[str, Any]:

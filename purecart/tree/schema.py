@@ -10,6 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from purecart.arrays import Array
+from purecart.tree.notation import Notation
 from purecart.tree.spelling import gist
 
 Kind: TypeAlias = Literal["number", "date", "category", "ordered"]
@@ -70,6 +71,8 @@ class Schema:
     features: tuple[Feature, ...] = field(converter=as_tuple)
     classes: tuple[Value, ...] = field(default=(), converter=as_tuple)
     target: str = field(default="y", eq=False)
+    notation: Notation = field(default=Notation(), kw_only=True, eq=False, repr=False)
+    """How the file was written, if these came from one."""
 
     @property
     def task(self) -> Task:

@@ -68,6 +68,16 @@ class FlatTree(ABC):
     def n_leaves(self) -> Array:
         return read_only(self.sum_leaves(np.ones(len(self), np.intp)))
 
+    @cached_property
+    def leaf_ids(self) -> Array:
+        """For each node, the number of leaves before it in preorder."""
+        ids = starts_of(self.n_leaves)
+        ids -= ids[np.append(0, self.first[self.parent[1:]])]
+        above = self.parent
+        while above.any():  # each round doubles the number of ancestors that are counted
+            ids, above = ids + ids[above], above[above]
+        return read_only(ids)
+
     def children(self, index: int) -> range:
         _, first = self._links
         return range(first[index], first[index + 1])

@@ -28,13 +28,13 @@ def test_with_no_arguments_it_runs_on_the_credit_table(credit):
     assert "← chosen" in run.stdout
     assert str(tree := pc.fit(train)) in run.stdout
     full, good = pc.cart(train), test.take(test.y == "good")
-    lines = [line.split() for line in run.stdout.splitlines()]
-    assert lines[3:6] == [
+    lines = [line.split() for line in run.stdout.split("\n\n")[1].splitlines()]
+    assert lines[1:4] == [
         ["leaves", str(tree.n_leaves), str(full.n_leaves), "1"],
         ["accuracy", *(f"{pc.score(t, on=test):.1%}" for t in (tree, full)), "70.0%"],
         ["AUC", *(f"{pc.score(t, on=test, metric='auc'):.3f}" for t in (tree, full)), "0.500"],
     ]
-    assert lines[7][2:] == [
+    assert lines[5][2:] == [
         "good",
         *(f"{pc.score(t, on=good):.1%}" for t in (tree, full)),
         "100.0%",
@@ -126,7 +126,11 @@ def test_predictions_stay_text_in_a_spreadsheet(capsys):
         == main(["in.csv", "--load=t.json"])
         == 0
     )
-    expected = [["note", "n", "predicted y"], ["'-2+3", "-1.5", "'=1+1"], ["plain", "9", "'@x"]]
+    expected = [
+        ["note", "n", "predicted y", "probability of =1+1", "probability of @x", "leaf"],
+        ["'-2+3", "-1.5", "'=1+1", "1.0", "0.0", "0"],
+        ["plain", "9", "'@x", "0.0", "1.0", "1"],
+    ]
     for text in (Path("out.csv").read_text(), capsys.readouterr().out):
         assert list(csv.reader(text.splitlines())) == expected
 

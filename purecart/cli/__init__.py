@@ -5,8 +5,9 @@ import re
 import sys
 from collections.abc import Sequence
 
-from purecart.cli.jobs import apply_saved_tree, learn
+from purecart.cli.learning import learn
 from purecart.cli.options import build_parser
+from purecart.cli.predicting import apply_saved_tree
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
-    except (ValueError, TypeError, OSError) as error:
+    except (ValueError, TypeError, OSError, ImportError) as error:
         message = (
             f"{error.filename}: {error.strerror}"
             if isinstance(error, OSError) and error.filename

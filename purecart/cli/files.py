@@ -3,12 +3,11 @@
 import csv
 import io
 import os
-import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-PLAIN_NUMBER = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
+from purecart.files.amounts import is_number
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -48,4 +47,5 @@ def csv_text(rows: Iterable[Iterable[object]], delimiter: str) -> str:
 def _inert(cell: str) -> str:
     """A leading apostrophe makes a spreadsheet show a would-be formula as text."""
     looks_live = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + cell if looks_live and not PLAIN_NUMBER.fullmatch(cell.strip()) else cell
+    is_harmless = not looks_live or len(cell.strip()) == 1 or is_number(cell)
+    return cell if is_harmless else "'" + cell

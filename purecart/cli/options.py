@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NoReturn, get_args
 
 from purecart import __version__
-from purecart.files.reading import MISSING
 from purecart.prediction.score import Metric
+
+NOTATION = ("names", "missing", "delimiter", "decimal", "date_format", "first_year")
 
 
 class _Parser(ArgumentParser):
@@ -22,10 +23,16 @@ def _listed(text: str) -> list[str]:
 def build_parser() -> ArgumentParser:
     parser = _Parser(
         prog="purecart",
-        description="Grow a decision tree on a CSV file, prune it by cross-validation, and score "
+        description="Grow a decision tree on a table, prune it by cross-validation, and score "
         "it on held-out rows. With no file, it uses the bundled German credit table.",
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a delimited text file")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a delimited, compressed, Excel or Parquet file; or - for standard input",
+    )
     parser.add_argument("--version", action="version", version=f"purecart {__version__}")
 
     add = parser.add_argument_group("learning").add_argument
@@ -71,7 +78,15 @@ def build_parser() -> ArgumentParser:
         action="extend",
         default=[],
         metavar="A,B",
-        help="columns whose numbers are codes",
+        help="columns that are categories, though they look like numbers or identifiers",
+    )
+    add(
+        "--numeric",
+        type=_listed,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="columns that are numbers, though they look like codes or row numbers",
     )
     add("--weights", metavar="COLUMN", help="the column of rows' relative importance")
     add("--counts", metavar="COLUMN", help="the column that says how many rows each stands for")
@@ -79,9 +94,8 @@ def build_parser() -> ArgumentParser:
     add(
         "--missing",
         type=lambda text: ["", *_listed(text)],
-        default=MISSING,
         metavar="A,B",
-        help="what means missing, besides an empty cell (default: NA,?)",
+        help="what means missing, besides an empty cell (default: NA, NULL, ? and the like)",
     )
     add("--drop-missing-target", action="store_true", help="leave out rows with no target")
     add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
@@ -93,6 +107,7 @@ def build_parser() -> ArgumentParser:
     )
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--date-format", metavar="FORM", help="such as %%d/%%m/%%Y")
+    add("--first-year", type=int, metavar="YEAR", help="the earliest that two-digit years can mean")
 
     add = parser.add_argument_group("saving and predicting").add_argument
     add("--html", type=Path, metavar="PAGE", help="write the pruning explorer")

@@ -27,6 +27,12 @@ class Column:
     def is_blank(self) -> bool:
         return bool(np.isnan(self.values).all())
 
+    @property
+    def codes(self) -> Array:
+        """Each row's position among the levels, with -1 for missing."""
+        codes: Array = np.fmax(self.values, -1).astype(np.intp)
+        return codes
+
 
 def read_column(name: str, raw: Any, *, as_category: bool = False) -> Column:
     """A column from an array, a list, or a series of a frame library."""

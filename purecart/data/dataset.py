@@ -43,6 +43,8 @@ class Dataset:
     """The table that these rows are a fold of."""
     stack: Array | None = field(default=None, init=False)
     """Several folds' counts of these rows, on which a grower is to grow a tree each."""
+    remarks: tuple[str, ...] = field(default=(), init=False)
+    """What `read_csv` left out of the file."""
 
     how_to_get: ClassVar = "make one with dataset(X, y) or read_csv"
 
@@ -65,7 +67,7 @@ class Dataset:
         """From arrays that the library itself has made, since checking would slow every fold."""
         data = object.__new__(cls)
         for name in FIELDS:
-            value = given.get(name)
+            value = given.get(name, () if name == "remarks" else None)
             object.__setattr__(data, name, read_only(value) if type(value) is np.ndarray else value)
         return data
 

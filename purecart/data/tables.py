@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from toolz import groupby
 from purecart.arrays import Array
 from purecart.data.columns import Column, family, from_codes, read_column
 from purecart.tree.schema import Feature, Schema, Value, some
+from purecart.tree.spelling import gist
+
+NUMBER = re.compile(r"[+-]?\d+(\.\d*)?")
 
 
 def named_columns(
@@ -134,26 +138,37 @@ def read_as(feature: Feature, raw: Any, *, spell: bool = False) -> Column:
 
 
 def _respelt(column: Column, feature: Feature) -> Column:
-    """Levels as the feature spells them: 1 or "1.0" for its "01", and True for its "TRUE"."""
-    spellings = groupby(_meaning, feature.levels)
+    """Numbers as the feature spells them: 1 or "1.0" for its "01", and True for its "TRUE"."""
+    as_learnt = spellings_in(feature, meaning_of)
 
-    def respelt(level: Value) -> Value:
-        found = [level] if level in feature.codes else spellings.get(_meaning(level), [str(level)])
+    def respelt(level: Value) -> str:
+        is_words = isinstance(level, str) and not NUMBER.fullmatch(level)
+        return str(level if is_words else as_learnt(level) or level)
+
+    return from_codes(feature.name, column.codes, list(map(respelt, column.feature.levels)))
+
+
+def spellings_in(feature: Feature, *keys: Callable[[str], object]) -> Callable[[Value], str | None]:
+    """Finds the feature's level that a value spells, by the first of the keys to match one."""
+    levels_by = cache(lambda key: groupby(key, map(str, feature.levels)))
+
+    def level_for(value: Value) -> str | None:
+        if value in feature.codes:
+            return str(value)
+        matches = (levels_by(key).get(key(str(value))) for key in keys)
+        found: list[str] = next(filter(None, matches), [])
         if len(found) > 1:
             raise ValueError(
-                f"column {feature.name!r} holds {level!r}, which could be any of {some(found)}"
+                f"column {feature.name!r} holds {value!r}, which could be any of {some(found)}"
             )
-        return found[0]
+        return found[0] if found else None
 
-    codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
-    return from_codes(feature.name, codes, list(map(respelt, column.feature.levels)))
+    return level_for
 
 
-def _meaning(level: Value) -> object:
-    text = str(level)
-    if re.fullmatch(r"[+-]?\d+(\.\d*)?", text):
-        return Decimal(text)
-    return text.lower() if text.lower() in ("true", "false") else text
+def meaning_of(text: str) -> object:
+    """The number that a level spells, or else its gist."""
+    return Decimal(plain) if NUMBER.fullmatch(plain := gist(text)) else plain
 
 
 def decoded(by_code: Array, codes: Array) -> Array:

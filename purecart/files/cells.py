@@ -1,47 +1,79 @@
-"""A column of cells, holding each text once so that it is also parsed once."""
+"""Cells as places in a file's bytes, so that only the distinct ones need become strings."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from typing import NamedTuple
 
 import numpy as np
+from attrs import frozen
 
 from purecart.arrays import Array
+from purecart.data.columns import factorise
 
-ENOUGH_TO_JUDGE = 2**14
-"""With this many texts, and nearly all cells new, looking for repeats is given up."""
+WIDEST = 64
+"""The most bytes of a cell that are compared in bulk; a file's bytes are padded by as many."""
+
+FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], "<u8")
+HASH_FACTORS = np.array([pow(0x9E3779B97F4A7C15, n + 1, 2**64) for n in range(WIDEST // 8)], "<u8")
+QUOTE = ord('"')
 
 
-class Texts:
-    """Cell i is `spellings[codes[i]]`; spellings come as first met, and may be listed twice."""
+class Distinct(NamedTuple):
+    """Cell i is `texts[codes[i]]`."""
 
-    def __init__(self) -> None:
-        self._positions: defaultdict[str, int] = defaultdict(count().__next__)
-        self._unmatched: list[str] = []
-        self._parts: list[Array] = []
-        self._length = 0
+    codes: Array
+    texts: list[str]
 
-    def extend(self, cells: Sequence[str]) -> None:
-        known = len(self._positions) + len(self._unmatched)
-        if self._unmatched or known > max(ENOUGH_TO_JUDGE, 0.9 * self._length):
-            self._parts.append(np.arange(known, known + len(cells)))
-            self._unmatched += cells
-        else:
-            codes = map(self._positions.__getitem__, cells)
-            self._parts.append(np.fromiter(codes, np.intp, len(cells)))
-        self._length += len(cells)
 
-    @cached_property
-    def spellings(self) -> list[str]:
-        return [*self._positions, *self._unmatched]
+@frozen(eq=False)
+class Cells:
+    """Cell i is `utf8[starts[i] : ends[i]]`, which leaves out any quotes around it."""
 
-    @property
-    def codes(self) -> Array:
-        return np.concatenate(self._parts)
+    utf8: bytes
+    starts: Array
+    ends: Array
 
     def __len__(self) -> int:
-        return self._length
+        return len(self.starts)
 
-    def __iter__(self) -> Iterator[str]:
-        return map(self.spellings.__getitem__, self.codes.tolist())
+    def take(self, positions: Array | slice) -> "Cells":
+        return Cells(self.utf8, self.starts[positions], self.ends[positions])
+
+    @cached_property
+    def lengths(self) -> Array:
+        lengths: Array = self.ends - self.starts
+        return lengths
+
+    def text(self, position: int) -> str:
+        return self._between(self.starts[position], self.ends[position])
+
+    def texts(self) -> list[str]:
+        return list(map(self._between, self.starts.tolist(), self.ends.tolist()))
+
+    def _between(self, start: int, end: int) -> str:
+        text = self.utf8[start:end].decode()
+        return text.replace('""', '"') if self.utf8[start - 1] == QUOTE else text
+
+    def words(self, most_bytes: int) -> Array:
+        """A row of 64-bit words for each cell, which hold its first bytes and then zeros."""
+        lengths = self.lengths
+        count = (int(min(lengths.max(initial=1), most_bytes)) + 7) // 8
+        windows: Array = np.ndarray(len(self.utf8) - WIDEST, f"V{8 * count}", self.utf8, 0, (1,))
+        words = windows[self.starts].view("<u8").reshape(-1, count)
+        for place, word in enumerate(words.T):
+            word &= FIRST_BYTES.take(lengths - 8 * place, mode="clip")
+        return words
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        """The first cell in each slot of a hash table stands for those that prove equal to it."""
+        words, rows, bits = self.words(WIDEST), np.arange(len(self)), len(self).bit_length() + 1
+        slots = ((words @ HASH_FACTORS[: words.shape[1]]) >> np.uint64(64 - bits)).view(np.int64)
+        table = np.empty(2**bits, np.intp)
+        table[slots[::-1]] = rows[::-1]
+        examples = table.take(slots)
+        differs = (words != words.take(examples, axis=0)).any(axis=1) | (self.lengths > WIDEST)
+        differs |= self.lengths != self.lengths.take(examples)
+        examples[differs] = rows[differs]
+        decoded, codes = (examples == rows).nonzero()[0], np.empty(len(self), np.intp)
+        codes[decoded], texts = factorise(self.take(decoded).texts())
+        return Distinct(codes.take(examples), texts)

@@ -1,154 +1,132 @@
-"""A column of text as values, or an error that names the line at fault."""
+"""A sheet's column as values: of the kind that is asked for, or that it seems to be."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
 
 import numpy as np
-from attrs import define, evolve
+from attrs import evolve, frozen
 
 from purecart.data.columns import Column, from_codes, read_column
-from purecart.files.dates import SHAPE, doubt_about, forms_fitting, parse_date
-from purecart.files.kinds import guess_family, one_spelling
-from purecart.files.numbers import (
-    SPELLINGS,
-    SYMBOLS,
-    fits_mark,
-    is_number,
-    marks_fitting,
-    parse_number,
-    plain_numbers,
-    reads_back,
-)
-from purecart.files.sheet import Grid
+from purecart.data.tables import holds
+from purecart.files.amounts import amount_in, is_number, marks_fitting
+from purecart.files.cells import Cells
+from purecart.files.dates import has_format, read_dates
+from purecart.files.kinds import guess_family
+from purecart.files.levels import one_spelling, read_levels
+from purecart.files.numbers import plain_numbers, read_numbers
+from purecart.files.sheet import Sheet
+from purecart.files.texts import Parsed, Texts
+from purecart.tree.notation import Notation
+from purecart.tree.schema import Feature
 
-TRUTH = {"true": True, "false": False}
+MISSING = ("", "NA", "?", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "NaT", "\\N")
 
 
-@define(slots=False)
-class CellReader:
-    grid: Grid
-    missing: frozenset[str]
-    decimal: str | None
-    date_format: str | None
+@frozen(slots=False)
+class ColumnReader:
+    """What is `given` decides. What was `learnt` settles what the sheet leaves in doubt."""
 
-    def read(self, name: str, held: str | None) -> Column:
-        """A column of the family `held`; of `"levels"` of any family; or of what it seems to be."""
-        cells, codes = self.grid.columns[name].spellings, self.grid.columns[name].codes
-        held = "dates" if held is None and self._has_given_format(cells) else held
-        plain = plain_numbers(name, cells, self.missing) if held in (None, "numbers") else None
-        if plain and (plain.whole or not self._has_thousands_points(name)):
-            return evolve(plain, values=plain.values.take(codes))
-        texts = [text.strip() for text in cells]
-        counts: Counter[str] = Counter()
-        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
-            if text not in self.missing:
-                counts[text] += count
-        if not counts:
-            return read_column(name, np.full(len(codes), np.nan))
-        family = held or guess_family(counts)
-        is_guessed_text = held is None and family == "text"
-        values = (
-            one_spelling(counts) if is_guessed_text else self._parse(name, list(counts), family)
-        )
-        parsed = list(map(values.get, texts))
-        if family not in ("numbers", "dates"):
-            return from_codes(name, codes, parsed)
-        column = read_column(name, parsed)
-        return evolve(column, values=column.values.take(codes))
+    sheet: Sheet
+    given: Notation
+    learnt: Notation
 
-    def _parse(self, name: str, known: list[str], held: str) -> dict[str, Any]:
-        if held in ("text", "levels"):
-            are_numbers = held == "levels" and all(map(reads_back, known))
-            return {text: parse_number(text, ".") if are_numbers else text for text in known}
-        if held == "dates":
-            form = self._form_for(name, known)
-            values: dict[str, Any] = {text: parse_date(text, form) for text in known}
-            if doubt := doubt_about(values, form if form != self.date_format else ""):
-                raise ValueError(f"{self._place(name, doubt[0])}, {doubt[1]}")
-        elif held == "booleans":
-            values = {text: TRUTH.get(text.lower()) for text in known}
+    def read(self, name: str, held: str | Feature | None = None) -> Parsed:
+        """As a learnt feature; as a family, or `"levels"` of any family; or as it seems to be."""
+        model = held if isinstance(held, Feature) else None
+        family = holds(held) if isinstance(held, Feature) else held
+        if isinstance(raw := self.sheet[name], Cells):
+            parsed = self.parse(Texts(name, raw, self.sheet.lines, self.missing(model)), family)
         else:
-            for text in (text for text in known if not is_number(text)):
-                self._refuse_stray(name, text, held)
-            mark = self._mark_for(name)
-            values = {
-                t: parse_number(t, mark) if SPELLINGS[mark].fullmatch(t) else None for t in known
-            }
-            units = {
-                "".join(c for c in text if c in SYMBOLS): text
-                for text in known
-                if parse_number(text, mark)
-            }
-            if len(units) > 1 and (len(units) > 2 or "" not in units or "%" in units):
-                raise ValueError(
-                    f"column {name!r} mixes units: {' and '.join(map(repr, units.values()))}"
-                )
-        for text in (text for text, value in values.items() if value is None):
-            self._refuse_stray(name, text, held)
-        return values
+            parsed = Parsed(read_column(name, raw, as_category=family == "levels"))
+        if model and not parsed.column.is_blank:
+            _require_unit(name, parsed.unit, dict(self.learnt.units).get(name, ""))
+        column = _without(parsed.column, self.markers or ())
+        is_text = holds(column.feature) == "text"
+        return parsed._replace(column=one_spelling(column, model) if is_text else column)
 
-    def _mark_for(self, name: str) -> str:
-        """The column's decimal mark: as given, as it shows itself, or as the other columns show."""
-        if self.decimal:
-            return self.decimal
-        cells = self.grid.columns[name].spellings
-        text = next((text for text in self._known(cells) if "." in text or "," in text), None)
-        if text is None or len(own := marks_fitting(cells, self.missing)) == 0:
+    @property
+    def markers(self) -> tuple[str, ...] | None:
+        return self.learnt.missing if self.given.missing is None else self.given.missing
+
+    def missing(self, model: Feature | None = None) -> frozenset[str]:
+        """A level that a tree has learnt is not missing, unless the caller says so."""
+        usual = frozenset(text for text in MISSING if not (model and text in model.codes))
+        return usual if self.markers is None else frozenset(self.markers)
+
+    @cached_property
+    def all_texts(self) -> list[Texts]:
+        pairs = zip(self.sheet.names, self.sheet.columns, strict=True)
+        return [Texts(name, cells, self.sheet.lines, self.missing()) for name, cells in pairs]
+
+    def parse(self, texts: Texts, family: str | None) -> Parsed:
+        first = next(iter(texts.glance().counts), None)
+        if family is None and (form := self.given.date_format):
+            family = "dates" if has_format(next(iter(texts.counts), ""), form) else None
+        may_be_plain = family in (None, "numbers") and (first is None or is_number(first))
+        if may_be_plain and (plain := plain_numbers(texts, self._decimal, self._mark_for)):
+            return plain
+        if not texts.counts:
+            return Parsed(texts.column({}, "numbers"))
+        family = family or guess_family(texts)
+        if family == "numbers":
+            return read_numbers(texts.in_any_case(), self._mark_for)
+        if family == "dates":
+            return read_dates(texts.in_any_case(), self.given, self.learnt)
+        return Parsed(read_levels(texts, family))
+
+    @property
+    def _decimal(self) -> str | None:
+        return self.given.decimal or self.sheet.decimal
+
+    def _mark_for(self, texts: Texts) -> str:
+        """As given, as the column shows, as the other columns show, or as was learnt."""
+        if self._decimal:
+            return self._decimal
+        marked = [text for text in texts.counts if "." in text or "," in text]
+        if not marked:
             return "."
-        for marks in (own, self._marks_shown):
-            if len(marks) == 1:
-                return min(marks)
-        if "," not in text and self.grid.delimiter != ";":
-            return "."
-        raise ValueError(
-            f"{self._place(name, text)}, which could have a decimal or a thousands mark; "
-            "give the decimal mark with decimal="
-        )
+        if len(own := marks_fitting(map(texts.amounts.get, marked))) < 2:
+            return min(own, default=".")
+        if len(self._marks_shown) == 1:
+            return min(self._marks_shown)
+        if self.learnt.decimal and self.learnt.delimiter == self.sheet.delimiter:
+            return self.learnt.decimal
+        if "," in marked[0] or self.sheet.delimiter == ";" or self.learnt.decimal == ",":
+            doubt = ", which could have a decimal or a thousands mark"
+            texts.refuse(marked[0], f"{doubt}; give the decimal mark with decimal=")
+        return "."
 
     @cached_property
     def _marks_shown(self) -> set[str]:
-        fitting = (
-            marks_fitting(each.spellings, self.missing) for each in self.grid.columns.values()
-        )
-        return {min(marks) for marks in fitting if len(marks) == 1}
-
-    def _has_thousands_points(self, name: str) -> bool:
-        return (
-            fits_mark(self.grid.columns[name].spellings, ",", self.missing)
-            and self._mark_for(name) == ","
-        )
-
-    def _has_given_format(self, cells: Sequence[str]) -> bool:
-        if not (form := self.date_format):
-            return False
-        moment = parse_date(first := next(self._known(cells), ""), form)
-        return moment is not None and (not first.isdigit() or moment.strftime(form) == first)
-
-    def _known(self, cells: Sequence[str]) -> Iterator[str]:
-        return (text for text in map(str.strip, cells) if text not in self.missing)
-
-    def _form_for(self, name: str, known: list[str]) -> str:
-        if self.date_format and parse_date(known[0], self.date_format):
-            return self.date_format
-        forms, stray = forms_fitting(sorted(known, key=lambda text: not SHAPE.fullmatch(text)))
-        if stray is not None:
-            self._refuse_stray(name, stray, "dates")
-        for text in known if len(forms) > 1 else ():
-            if len({parse_date(text, form) for form in forms}) > 1:
-                raise ValueError(
-                    f"{self._place(name, text)}, which could be {' or '.join(forms)}; "
-                    "say which with date_format="
+        """A whole column must fit a mark to show it, but a glance rules out most that do not."""
+        shown: set[str] = set()
+        for texts in self.all_texts:
+            if marks_fitting(texts.glance().amounts.values()) - shown:
+                shown |= (
+                    marks if len(marks := marks_fitting(texts.amounts.values())) == 1 else set()
                 )
-        return forms[0]
+        return shown
 
-    def _refuse_stray(self, name: str, text: str, held: str) -> NoReturn:
+
+def _require_unit(name: str, unit: str, learnt: str) -> None:
+    """A currency may be left unsaid, but 10 and 10% could be a hundred times apart."""
+    is_unsaid = not (unit and learnt) and "%" not in (unit, learnt) and is_number(f"1{unit}")
+    if unit != learnt and not is_unsaid:
+        now, then = (f"in {each}" if each else "as plain numbers" for each in (unit, learnt))
         raise ValueError(
-            f"{self._place(name, text)} among {held}; correct it, list it in missing=, "
-            "or name the column in categorical="
+            f"column {name!r} is written {now}, but the tree learnt it {then}; write it that way"
         )
 
-    def _place(self, name: str, text: str) -> str:
-        line = self.grid.lines[list(map(str.strip, self.grid.columns[name])).index(text)]
-        return f"line {line}: column {name!r} has {text!r}"
+
+def _without(column: Column, markers: tuple[str, ...]) -> Column:
+    """A marker such as -999 stands for that number, however it is written."""
+    feature = column.feature
+    numbers = [each.value(each.marks[0]) for each in map(amount_in, markers) if each]
+    if feature.kind == "number" and numbers:
+        return evolve(
+            column, values=np.where(np.isin(column.values, numbers), np.nan, column.values)
+        )
+    if feature.codes.keys().isdisjoint(gaps := {*markers, *numbers}):
+        return column
+    levels = [None if level in gaps else level for level in feature.levels]
+    is_ordered = feature.kind == "ordered"
+    return from_codes(feature.name, column.codes, levels, declared=True, ordered=is_ordered)

@@ -1,8 +1,11 @@
 """Dates as people write them."""
 
 import re
-from collections.abc import Mapping, Sequence
 from datetime import datetime
+
+from purecart.files.texts import Parsed, Texts
+from purecart.tree.notation import Notation
+from purecart.tree.spelling import look
 
 ISO = "ISO 8601"
 DAYS = (
@@ -30,9 +33,37 @@ SHAPE = re.compile(
     re.IGNORECASE,
 )
 
+DOUBTFUL_YEARS = range(2030, 2069)
+"""Two-digit years that Excel puts in the 1900s, and Python in the 2000s."""
+
+
+def read_dates(texts: Texts, given: Notation, learnt: Notation) -> Parsed:
+    if not texts.counts:
+        return Parsed(texts.column({}, "dates"))
+    form = _form_for(texts, given.date_format, dict(learnt.date_formats).get(texts.name))
+    moments = {
+        text: parse_date(text, form) or texts.refuse_stray(text, "dates") for text in texts.counts
+    }
+    if "%y" in form:
+        moments = _in_their_century(texts, moments, given.first_year or learnt.first_year)
+    finer: dict[datetime, str] = {}
+    for text, moment in moments.items():
+        if re.search(r"\.\d{7}", text) and finer.setdefault(moment, text) != text:
+            texts.refuse(
+                text, f", which is too close to {finer[moment]!r}; round it to microseconds"
+            )
+    return Parsed(texts.column(moments, "dates"), date_format=form)
+
+
+def has_format(text: str, form: str) -> bool:
+    """Digits alone must be just as the format writes them, or many numbers would pass."""
+    moment = parse_date(text, form)
+    return moment is not None and (not text.isdigit() or moment.strftime(form) == text)
+
 
 def parse_date(text: str, form: str) -> datetime | None:
     """The moment that the text means in this form; the time of day may take any usual form."""
+    text = text if text.isascii() else look(text)
     if form == ISO:
         try:
             return datetime.fromisoformat(text.replace(" UTC", "Z")) if text[4:5] == "-" else None
@@ -46,23 +77,40 @@ def parse_date(text: str, form: str) -> datetime | None:
     return None
 
 
-def forms_fitting(texts: Sequence[str]) -> tuple[list[str], str | None]:
-    """The forms that read every text or, if none does, the text that defeats the last of them."""
-    forms = [form for form in (ISO, *DAYS) if parse_date(texts[0], form)]
-    if ISO in forms and all(parse_date(text, ISO) for text in texts):
-        return [ISO], None
-    for text in texts:
-        if not (forms := [form for form in forms if parse_date(text, form)]):
-            return [], text
-    return forms, None
+def _form_for(texts: Texts, given: str | None, learnt: str | None) -> str:
+    """As given, as the column shows, or as was learnt."""
+    known = sorted(texts.counts, key=lambda text: not SHAPE.fullmatch(text))
+    if given and parse_date(known[0], given):
+        return given
+    if learnt and all(parse_date(text, learnt) for text in known):
+        return learnt
+    forms = [ISO] if all(parse_date(text, ISO) for text in known) else [ISO, *DAYS]
+    for text in known if len(forms) > 1 else ():
+        forms = [form for form in forms if parse_date(text, form)] or texts.refuse_stray(
+            text, "dates"
+        )
+    for text in known if len(forms) > 1 else ():
+        if len({parse_date(text, form) for form in forms}) > 1:
+            texts.refuse(
+                text, f", which could be {' or '.join(forms)}; say which with date_format="
+            )
+    return forms[0]
 
 
-def doubt_about(moments: Mapping[str, datetime | None], form: str) -> tuple[str, str] | None:
-    """A text whose reading may be wrong, and why."""
-    finer: dict[datetime | None, str] = {}
-    for text, moment in moments.items():
-        if "%y" in form and moment and moment.year >= 2050:
-            return text, "whose century is in doubt; write years in full, or give date_format="
-        if re.search(r"\.\d{7}", text) and finer.setdefault(moment, text) != text:
-            return text, f"which is too close to {finer[moment]!r}; round it to microseconds"
-    return None
+def _in_their_century(
+    texts: Texts, moments: dict[str, datetime], first_year: int | None
+) -> dict[str, datetime]:
+    if first_year:
+        return {
+            text: moment.replace(year=first_year + (moment.year - first_year) % 100)
+            for text, moment in moments.items()
+        }
+    years = {text: moment.year for text, moment in moments.items()}
+    latest = max(years, key=years.__getitem__)
+    if years[latest] in DOUBTFUL_YEARS or years[latest] - min(years.values()) > 50:
+        texts.refuse(
+            latest,
+            ", whose century is in doubt; write years in full, or give the earliest that it "
+            "could hold with first_year=",
+        )
+    return moments

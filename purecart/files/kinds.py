@@ -1,46 +1,55 @@
 """Deciding what a column of text holds: numbers, dates or levels."""
 
 import re
-from collections.abc import Mapping
 
+from purecart.files.amounts import CODE
 from purecart.files.dates import SHAPE
-from purecart.files.numbers import (
-    is_code,
-    is_number,
-)
-from purecart.tree.spelling import look
+from purecart.files.texts import Texts
 
 PLACEHOLDER = re.compile(
     r"\W*|#.*|n\.?/?a\.?|n\.?d\.?|null|nil|none|unknown|missing|error|tbd|x", re.IGNORECASE
 )
+SERIAL = re.compile(r"[A-Z](?![a-z]{2})\D*\d.*|[a-z]{1,3}-?\d+|\d{4,}[-/]?[A-Za-z]\w*")
+"""Letters and digits that make a code and not a misspelt number: A/5 21171, V57 or 85123A."""
+GRADE = re.compile(r"\(\d+\)|\d+-")
+"""Among few values, (2) and 2- are labels and not a ledger's negatives."""
 FEW_NUMBERS = 10
 
 
-def guess_family(counts: Mapping[str, int]) -> str:
-    """From the rows that have each text. Doubt goes to numbers, where a stray word is an error."""
+def guess_family(texts: Texts) -> str:
+    """Doubt goes to numbers, where a stray word is an error."""
+    counts = texts.counts
 
-    def rows(texts: list[str]) -> int:
-        return sum(map(counts.__getitem__, texts))
+    def rows(some_texts: list[str]) -> int:
+        return sum(map(counts.__getitem__, some_texts))
 
     if 2 * sum(bool(SHAPE.fullmatch(text)) for text in counts) > len(counts):
         return "dates"
-    numbers = [text for text in counts if is_number(text) and not text.isalpha()]
-    words = [text for text in counts if not is_number(text)]
+    if _share_a_unit(texts):
+        return "numbers"
+    numeric = [text for text, amount in texts.amounts.items() if amount and not amount.is_word]
+    if len(counts) <= FEW_NUMBERS:
+        numeric = [text for text in numeric if not GRADE.fullmatch(text)]
+    numbers = [text for text in numeric if not text.isalpha()]
+    words = list(counts.keys() - numeric)
     real_words = [word for word in words if not PLACEHOLDER.fullmatch(word)]
     if not numbers or (len(real_words) > len(numbers) and 2 * rows(words) > rows(numbers)):
         return "text"
-    codes, is_one_width = list(filter(is_code, numbers)), len(set(map(len, numbers))) == 1
+    codes, is_one_width = list(filter(CODE.fullmatch, numbers)), len(set(map(len, numbers))) == 1
     if codes and (is_one_width or 20 * rows(codes) >= rows(numbers)):
         return "text"
+    if sum(bool(SERIAL.fullmatch(word)) for word in words) >= max(2, len(numbers) / 20):
+        return "text"
     # A scale such as 2, 3, 4, 5more: a few whole numbers and a word, all of them common.
-    is_scale = len(numbers) <= FEW_NUMBERS and all(map(str.isdigit, numbers))
+    is_scale = len(numbers) <= FEW_NUMBERS and all(re.fullmatch(r"\d+(\.0+)?", n) for n in numbers)
     usual = rows(numbers) / len(numbers)
     is_common = usual >= 2 and rows(words) >= max(2, usual / 4)
     return "text" if is_scale and is_common and words == real_words else "numbers"
 
 
-def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
-    """Levels that look the same on a screen become the commonest of their spellings."""
-    looks = {text: look(text) for text in counts}
-    commonest = {looks[text]: text for text in sorted(counts, key=counts.__getitem__)}
-    return {text: commonest[looks[text]] for text in counts}
+def _share_a_unit(texts: Texts) -> bool:
+    """Such as 1.5 kg and 12 kg; a few whole ones, such as 36 months, serve as well as levels."""
+    units = {amount and amount.is_word and amount.unit for amount in texts.amounts.values()}
+    if len(units) > 1 or not all(units):
+        return False
+    return len(texts.counts) > FEW_NUMBERS or any(re.search(r"\d[.,]\d", t) for t in texts.counts)

@@ -1,19 +1,24 @@
-"""`read_csv`: a file as people save it, to a Dataset."""
+"""The way in: a file as a Dataset to learn from, or as the columns that a tree is to predict."""
 
 from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from attrs import evolve
 
 from purecart.data.build import Categorical, Like, as_names, dataset, schema_of
-from purecart.data.columns import family
+from purecart.data.columns import Column, read_column
 from purecart.data.dataset import Dataset
-from purecart.data.tables import holds, require_columns
-from purecart.files.columns import CellReader
-from purecart.files.sheet import read_grid
+from purecart.data.tables import read_as, require_columns
+from purecart.files.cells import Cells
+from purecart.files.columns import ColumnReader
+from purecart.files.sheet import Sheet, open_sheet
+from purecart.files.texts import Parsed
+from purecart.files.totals import without_totals
 from purecart.stage import require_one_of, staged
-from purecart.tree.schema import Task
-
-MISSING = ("", "NA", "?")
+from purecart.tree.notation import Notation
+from purecart.tree.schema import Feature, Schema, Task, some
 
 
 @staged
@@ -27,9 +32,11 @@ def read_csv(
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
     date_format: str | None = None,
-    missing: Collection[str] = MISSING,
+    first_year: int | None = None,
+    missing: Collection[str] | None = None,
     drop: Collection[str] = (),
     categorical: Categorical = (),
+    numeric: Collection[str] = (),
     weights: str | None = None,
     counts: str | None = None,
     groups: str | None = None,
@@ -37,47 +44,133 @@ def read_csv(
     like: Like | None = None,
     drop_missing_target: bool = False,
 ) -> Dataset:
-    """A Dataset from a delimited file; `names` is for one with no header.
+    """A Dataset from a delimited, compressed, Excel or Parquet file; `names` is for no header.
 
     The delimiter, decimal mark and date format are worked out, and asked for where the file
-    leaves them in doubt. `missing` lists the cells that mean a missing value.
+    leaves them in doubt. `missing` replaces the usual markers of a missing value. Two-digit years
+    count from `first_year`. `categorical` and `numeric` overrule a column's kind.
 
     >>> _ = (folder / "pets.csv").write_text("Pets\\nweight;kind\\n4,5;cat\\n30;dog\\n")
     >>> pc.read_csv(folder / "pets.csv", target="kind").column("weight").tolist()
     [4.5, 30.0]
     """
-    model, drop, categorical = schema_of(like), as_names(drop), as_names(categorical)
+    model = schema_of(like)
+    drop, categorical, numeric = map(as_names, (drop, categorical, numeric))
     target = model.target if target is None and model else target
     if target is None:
         raise TypeError("give the name of the column to predict as target=")
     if decimal is not None:
         require_one_of("decimal", decimal, ".", ",")
-    grid = read_grid(path, [target], names=names, encoding=encoding, delimiter=delimiter)
-    require_columns(grid.columns, [target, *drop])
-
-    held: dict[str, str] = dict.fromkeys(
-        [*categorical, *[target] * (task == "classification")], "levels"
+    given = Notation(
+        names=names,
+        missing=missing,
+        delimiter=delimiter,
+        decimal=decimal,
+        date_format=date_format,
+        first_year=first_year,
     )
-    if isinstance(categorical, Mapping):
-        held |= {name: family(next(iter(levels), "")) for name, levels in categorical.items()}
-    if task == "regression":
-        held[target] = "numbers"
-    wanted = [name for name in grid.columns if name not in drop]
-    if model:
-        held = {feature.name: holds(feature) for feature in model.features}
-        held[target] = holds(model.outcome)
-        wanted = [name for name in wanted if name in held or name in (weights, counts, groups)]
+    by_row: dict[str, Any] = {"weights": weights, "counts": counts, "groups": groups}
+    named = [target, *drop, *categorical, *numeric, *filter(None, by_row.values())]
+    reader = _reader(path, [*named, *(model.names if model else ())], encoding, given, model)
+    require_columns(reader.sheet.names, named)
+
+    held = _kinds(target, task, categorical, numeric, model)
     if groups is not None:
-        held[groups] = "text"
-    cells = CellReader(grid, frozenset(as_names(missing)), decimal, date_format)
-    return dataset(
-        {name: cells.read(name, held.get(name)) for name in wanted},
+        held[groups] = "levels"
+    sheet = reader.sheet
+    wanted = [n for n in sheet.names if n in held or n in named] if model else _named_columns(sheet)
+    parsed = {name: reader.read(name, held.get(name)) for name in wanted if name not in drop}
+    data = dataset(
+        {name: each.column for name, each in parsed.items()},
         target=target,
         categorical=categorical,
-        weights=weights,
-        counts=counts,
-        groups=groups,
         task=task,
         like=like,
         drop_missing_target=drop_missing_target,
+        **by_row,
+    )
+    remarks = [*sheet.remarks, *["left out the unnamed column of row labels"] * ("" in sheet.names)]
+    if unlabelled := len(sheet.lines) - len(data):
+        remarks.append(f"left out rows with no target: {unlabelled:,}")
+    schema = evolve(data.schema, notation=_notation(reader, parsed))
+    return data.with_private(schema=schema, remarks=tuple(remarks))
+
+
+class Cases(NamedTuple):
+    """A file to predict: all of it as written, and the columns that were asked for as values."""
+
+    sheet: Sheet
+    columns: dict[str, Column]
+    notation: Notation
+
+
+def read_cases(
+    path: Path, schema: Schema, needed: Collection[str], encoding: str, given: Notation
+) -> Cases:
+    reader = _reader(path, schema.names, encoding, given, schema)
+    require_columns(reader.sheet.names, needed)
+    features = [feature for feature in schema.features if feature.name in needed]
+    parsed = {feature.name: reader.read(feature.name, feature) for feature in features}
+    columns = {f.name: read_as(f, parsed[f.name].column, spell=True) for f in features}
+    return Cases(reader.sheet, columns, _notation(reader, parsed))
+
+
+def _reader(
+    path: str | PathLike[str],
+    expected: Collection[str],
+    encoding: str,
+    given: Notation,
+    model: Schema | None,
+) -> ColumnReader:
+    learnt = model.notation if model else Notation()
+    sheet = open_sheet(Path(path), list(dict.fromkeys(expected)), encoding, given, learnt)
+    return without_totals(ColumnReader(sheet, given, learnt), model)
+
+
+def _kinds(
+    target: str,
+    task: Task | None,
+    categorical: Categorical,
+    numeric: Collection[str],
+    model: Schema | None,
+) -> dict[str, str | Feature]:
+    """What each column is to be read as, where that is not left to a guess."""
+    if model:
+        return dict(zip((*model.names, target), (*model.features, model.outcome), strict=True))
+    if both := [name for name in numeric if name in categorical]:
+        raise ValueError(f"{some(both)} cannot be both in numeric= and in categorical=")
+    held: dict[str, str | Feature] = dict.fromkeys(categorical, "levels")
+    if task:
+        held[target] = "levels" if task == "classification" else "numbers"
+    held |= dict.fromkeys(numeric, "numbers")
+    if isinstance(categorical, Mapping):
+        for name, levels in categorical.items():
+            held[name] = read_column(name, list(levels), as_category=True).feature
+    return held
+
+
+def _named_columns(sheet: Sheet) -> list[str]:
+    """All but the unnamed row labels that pandas and R write."""
+    for position, (name, cells) in enumerate(zip(sheet.names, sheet.columns, strict=True)):
+        if name or not isinstance(cells, Cells):
+            continue
+        if position or len(cells.distinct.texts) < len(cells):
+            raise ValueError(
+                f"column {position + 1} has values but no name; give it one in the header"
+            )
+    return list(filter(None, sheet.names))
+
+
+def _notation(reader: ColumnReader, parsed: Mapping[str, Parsed]) -> Notation:
+    marks = {each.decimal for each in parsed.values()} - {""}
+    return evolve(
+        reader.given,
+        missing=reader.markers,
+        delimiter=reader.sheet.delimiter,
+        decimal=min(marks) if len(marks) == 1 else reader.given.decimal,
+        first_year=reader.given.first_year or reader.learnt.first_year,
+        units=[(name, each.unit) for name, each in parsed.items() if each.unit],
+        date_formats=[
+            (name, each.date_format) for name, each in parsed.items() if each.date_format
+        ],
     )

@@ -1,148 +1,192 @@
-"""A delimited file as named columns of text."""
+"""The table in a file: its header and columns, without what is written around them."""
 
-import csv
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
-from os import PathLike
-from typing import Any, NamedTuple, TypeAlias
+import re
+from collections.abc import Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from toolz import partition_all
+import numpy as np
+from attrs import evolve, frozen
+from toolz import valmap
 
-from purecart.data.tables import named_columns
-from purecart.files.cells import Texts
+from purecart.arrays import Array, ranges
+from purecart.files import formats
+from purecart.files.amounts import is_number
+from purecart.files.delimited import Rows, split_rows
+from purecart.files.layout import (
+    SAMPLE,
+    as_expected,
+    find_delimiter,
+    header_position,
+    names_among,
+    names_found,
+    rows_of,
+)
+from purecart.tree.notation import Notation
 from purecart.tree.schema import some
 
-DELIMITERS = (",", ";", "\t", "|")
-SAMPLE = 100
-"""Rows among which to look for the delimiter and the header."""
-ROWS_AT_ONCE = 512
-
-Record: TypeAlias = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
+RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*|```\w*")
+"""A line drawn across a table, or a Markdown fence."""
+DECORATION_STARTS = np.frombuffer(b"".join([b"--", b"==", b"__", b":-", b"# "]), "<u2")
+NO_HEADER = "if the file has no header, name its columns with names="
 
 
-class Grid(NamedTuple):
-    columns: dict[str, Texts]
-    lines: list[int]
-    """Each row's line in the file, for messages."""
-    delimiter: str
+@frozen(eq=False)
+class Sheet:
+    header: Sequence[str]
+    """The columns' names as the file has them."""
+    names: Sequence[str]
+    """The same, but spelt as the caller does."""
+    columns: Sequence[Any]
+    """`Cells`, or the typed columns of a Parquet file."""
+    lines: Array
+    delimiter: str | None = None
+    decimal: str | None = None
+    """The mark that the file's format settles."""
+    remarks: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> Any:
+        if self.names.count(name) > 1:
+            raise ValueError(f"more than one column is called {name!r}; give each its own name")
+        return self.columns[self.names.index(name)]
+
+    def take(self, rows: Array | slice) -> "Sheet":
+        columns = [column.take(rows) for column in self.columns]
+        return evolve(self, columns=columns, lines=self.lines[rows])
 
 
-def read_grid(
-    path: str | PathLike[str],
-    expected: Collection[str],
-    *,
-    names: Sequence[str] | None,
-    encoding: str,
-    delimiter: str | None,
-) -> Grid:
-    """The table in a file, whose header is the first row that has the `expected` names."""
-    try:
-        with open(path, encoding=encoding, newline="") as file:
-            text = [file.readline().removeprefix("\ufeff"), *file]
-    except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"cannot read {path} as {encoding} ({error}); name its encoding with encoding="
-        ) from None
-    if "\0" in "".join(text[:SAMPLE]):
-        raise ValueError(
-            f"{path} is not {encoding} text; if it is text, name its encoding with encoding="
+def open_sheet(
+    path: Path, expected: Collection[str], encoding: str, given: Notation, learnt: Notation
+) -> Sheet:
+    """The table whose header is the first row that has some of the `expected` names."""
+    if path.suffix.lower() in formats.PARQUET:
+        return _parquet_sheet(path, expected, given.names)
+    if path.suffix.lower() in formats.WORKBOOKS:
+        book = valmap(
+            partial(split_rows, delimiter="\t", strict=False), formats.read_workbook(path)
         )
-    if delimiter is not None and len(delimiter) != 1:
-        raise ValueError(f"delimiter= must be one character; got {delimiter!r}")
-    delimiter = delimiter or max(
-        DELIMITERS, key=lambda each: _plausibility(text, each, expected, names)
+        name = max(book, key=lambda name: names_found(book[name], expected))
+        sheet = _sheet(book[name], path, expected, given.names, learnt.names)
+        others = [other for other, rows in book.items() if other != name and len(rows.lines)]
+        remarks = (f"left out the sheets {some(others)}, and read {name!r}",) * bool(others)
+        return evolve(sheet, decimal=".", remarks=remarks)
+    text = formats.read_text(path, encoding)
+    if re.search(r"(?i)\n@attribute\s", text[:100_000]):
+        raise ValueError(
+            f"{path} is in Weka's ARFF format; save it as CSV, or delete its lines down to "
+            "@data and name its columns with names="
+        )
+    if given.delimiter is not None and len(given.delimiter) != 1:
+        raise ValueError(f"delimiter= must be one character; got {given.delimiter!r}")
+    delimiter = given.delimiter or find_delimiter(
+        text, () if given.names else expected, learnt.delimiter
     )
-    records = _records(text, delimiter)
-    sample = list(islice(records, SAMPLE))
-    if names is None and sample:
-        start = _header_position([row for _, row in sample], expected)
-        names, sample = sample[start][1], sample[start + 1 :]
-    header = [name.strip() for name in names or ()]
-    while header and not header[-1]:
-        header.pop()
-    lines, texts = _columns(chain(sample, records), header)
-    if not lines:
+    sheet = _sheet(rows_of(text, delimiter), path, expected, given.names, learnt.names)
+    return evolve(sheet, delimiter=delimiter)
+
+
+def _parquet_sheet(path: Path, expected: Collection[str], names: Sequence[str] | None) -> Sheet:
+    table = formats.read_parquet(path)
+    if names is not None:
+        raise ValueError(f"{path} names its own columns, so leave out names=")
+    header = ["" if re.fullmatch(r"__index_level_\d+__", name) else name for name in table]
+    lines = 1 + np.arange(max(map(len, table.values()), default=0))
+    return Sheet(header, as_expected(header, expected), list(table.values()), lines)
+
+
+def _sheet(
+    rows: Rows,
+    path: Path,
+    expected: Collection[str],
+    names: Sequence[str] | None,
+    learnt_names: Sequence[str] | None,
+) -> Sheet:
+    header, rows = _header_and_body(rows, expected, names, learnt_names)
+    if (is_decoration := _is_decoration(rows, header)).any():
+        rows = rows.take(~is_decoration)
+    if not len(rows.lines):
         raise ValueError(f"{path} has no rows")
-    kept = [at for at, name in enumerate(header) if _is_a_column(at, name, texts[at])]
-    columns = named_columns({at: texts[at] for at in kept}, [header[at] for at in kept])
-    return Grid(columns, lines, delimiter)
+    if _has_row_numbers(rows, len(header)):
+        header = ["", *header]
+    while len(header) > rows.widths.min() and not header[-1]:
+        header.pop()
+    _require_width(rows, header)
+    kept = [at for at, name in enumerate(header) if name or rows.column(at).lengths.any()]
+    header = [header[at] for at in kept]
+    return Sheet(header, as_expected(header, expected), list(map(rows.column, kept)), rows.lines)
 
 
-def _columns(records: Iterable[Record], header: list[str]) -> tuple[list[int], list[Texts]]:
-    """The rows' lines and their cells by column, without any repeats of the header."""
-    lines: list[int] = []
-    columns, width, first = [Texts() for _ in header], len(header), header[0] if header else None
-    for some_records in partition_all(ROWS_AT_ONCE, records):
-        rows = []
-        for line, row in some_records:
-            if row[0].strip() == first and list(map(str.strip, row[:width])) == header:
-                continue
-            if len(row) != width and (len(row) < width or any(map(str.strip, row[width:]))):
-                raise ValueError(
-                    f"line {line} has {len(row)} cells, not the {width} of {some(header)}"
-                )
-            lines.append(line)
-            rows.append(row)
-        for column, cells in zip(columns, zip(*rows, strict=False), strict=False):
-            column.extend(cells)
-    return lines, columns
+def _header_and_body(
+    rows: Rows,
+    expected: Collection[str],
+    names: Sequence[str] | None,
+    learnt_names: Sequence[str] | None,
+) -> tuple[list[str], Rows]:
+    if names is not None or not len(rows.lines):
+        return [name.strip() for name in names or ()], rows
+    start = header_position(rows, expected)
+    header, below = rows.texts(start), rows.take(slice(start + 1, None))
+    is_named = names_among(header, expected) > 0
+    if learnt_names and not is_named and len(header) == len(learnt_names):
+        return list(learnt_names), rows
+    if not is_named and any(map(is_number, header)):
+        raise ValueError(
+            f"there is no column {some(list(expected))} among {some(header)}; {NO_HEADER}"
+        )
+    if _is_like_data(header, below):
+        raise ValueError(f"the first row, {some(header)}, looks like data; {NO_HEADER}")
+    return header, below
 
 
-def _reader(text: list[str], delimiter: str, *, strict: bool) -> Any:
-    return csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _records(text: list[str], delimiter: str) -> Iterator[Record]:
-    """The rows that are not empty."""
-    reader, line = _reader(text, delimiter, strict=True), 1
-    try:
-        for row in reader:
-            if row and (row[0].strip() or any(map(str.strip, row))):
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"line {line} is not valid CSV ({error}); check its quotes") from None
-
-
-def _plausibility(
-    text: list[str], delimiter: str, expected: Collection[str], names: Sequence[str] | None
-) -> tuple[float, ...]:
-    try:
-        rows = [
-            row for row in _reader(text[:SAMPLE], delimiter, strict=False) if "".join(row).strip()
-        ]
-    except csv.Error:  # a long line with none of this delimiter makes too large a cell
-        rows = []
-    if not rows:
-        return (0,)
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    fits = width == len(names) if names else max(_names_among(row, expected) for row in rows)
-    return fits, width > 1, count / len(rows), width
-
-
-def _header_position(rows: list[list[str]], expected: Collection[str]) -> int:
-    """Titles and notes above a table fill fewer cells than its header, or lack its names."""
-
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-
-    def merit(row: list[str]) -> tuple[bool, bool, bool]:
-        is_named = _names_among(row, expected) > 0 and len(row) >= width - 1
-        return is_named, sum(map(bool, map(str.strip, row))) > 1, is_named or len(row) == width
-
-    return rows.index(max(rows, key=merit))
-
-
-def _names_among(row: list[str], expected: Collection[str]) -> int:
-    return len({cell.strip() for cell in row}.intersection(expected))
-
-
-def _is_a_column(position: int, name: str, cells: Texts) -> bool:
-    """Not an empty margin, nor the unnamed row labels that pandas and R write first."""
-    if name:
-        return True
-    texts = set(cells.spellings)
-    if not any(map(str.strip, texts)) or (position == 0 and len(texts) == len(cells)):
+def _is_like_data(header: list[str], below: Rows) -> bool:
+    """Whether each name is a number or one of its own column's values."""
+    names = {position: name for position, name in enumerate(header) if name}
+    words = [position for position, name in names.items() if not is_number(name)]
+    sample = below.take((below.widths[:SAMPLE] == len(header)).nonzero()[0])
+    if len(names) < 2 or not words or not len(sample.lines):
         return False
-    raise ValueError(f"column {position + 1} has values but no name; give it one in the header")
+    recurs = (header[at] in sample.column(at).texts() for at in words)
+    return all(recurs) and header not in map(sample.texts, range(len(sample.lines)))
+
+
+def _is_decoration(rows: Rows, header: list[str]) -> Array:
+    """Repeats of the header, and in a table of several columns also rules and comments."""
+
+    def is_decoration(row: int) -> bool:
+        cells = rows.texts(row)
+        if cells[: len(header)] == header:
+            return True
+        is_rule = all(map(RULE.fullmatch, filter(None, cells)))
+        is_comment = cells[0].startswith("#" if len(cells) == 1 else "# ")
+        return len(header) > 1 and (is_rule or (is_comment and len(cells) != len(header)))
+
+    is_suspect = rows.widths < len(header)
+    for position in [at for at, name in enumerate(header) if name][:1]:
+        cells = rows.cells.take(rows.firsts + np.minimum(position, rows.widths - 1))
+        opening, name = cells.words(8)[:, 0], header[position].encode()
+        is_suspect |= (opening == int.from_bytes(name[:8], "little")) & (cells.lengths == len(name))
+        is_suspect |= np.isin(opening.astype(np.uint16), DECORATION_STARTS)
+    is_suspect[is_suspect] = list(map(is_decoration, is_suspect.nonzero()[0].tolist()))
+    suspects: Array = is_suspect
+    return suspects
+
+
+def _has_row_numbers(rows: Rows, width: int) -> bool:
+    """R's `write.table` numbers the rows, and leaves that column out of the header."""
+    if (rows.widths != width + 1).any() or not rows.column(width).lengths.any():
+        return False
+    labels = rows.column(0).texts()
+    return labels in ([str(start + n) for n in range(len(labels))] for start in (0, 1))
+
+
+def _require_width(rows: Rows, header: list[str]) -> None:
+    """Cells beyond the header's must be empty."""
+    extra = np.maximum(rows.widths - len(header), 0)
+    is_filled = rows.cells.take(ranges(rows.firsts + len(header), extra)).lengths > 0
+    long_rows = np.arange(len(extra)).repeat(extra)[is_filled]
+    for row in sorted([*(rows.widths < len(header)).nonzero()[0][:1], *long_rows[:1]]):
+        raise ValueError(
+            f"line {rows.lines[row]} has {rows.widths[row]} cells, "
+            f"not the {len(header)} of {some(header)}"
+        )

@@ -1,8 +1,6 @@
 import pytest
 
 import purecart as pc
-from purecart.files import cells as csv_texts
-from purecart.files import sheet as csv_grid
 from tests.helpers import rows_of
 
 CLEAN = """\
@@ -49,6 +47,36 @@ SAME = {
     "a repeated header": CLEAN.replace("-3.25", CLEAN.splitlines()[0] + "\n-3.25"),
     "NA and ?": written(
         price=["1250.5", "NA", "-3.25", "4e4"], town=["Åre", "New York", " ? ", "Åre"]
+    ),
+    "NULL and the like": written(
+        price=["1250.5", "Null", "-3.25", "4e4"],
+        town=["Åre", "New York", "\\N", "Åre"],
+        sold=["2024-01-13", "2024-02-01", "2023-12-25", "#N/A"],
+    ),
+    "currency codes": written(price=["1250.50 EUR", "", "-3.25 EUR", "40000 EUR"]),
+    "rupees": written("\t", price=["₹1,250.50", "", "-₹3.25", "₹40,000"]),
+    "a unit": written(price=["1250.5 kg", "", "-3.25 kg", "40000kg"]),
+    "a ledger's brackets": written(price=["$1250.5", "", "($3.25)", "$40000"]),
+    "a trailing minus": written(price=["1250.5", "", "3.25-", "40000"]),
+    "full-width digits": written(price=["１２５０．５", "", "－３．２５", "４００００"]),
+    "a header in another case": CLEAN.replace(",y\n", ",Y\n"),
+    "a total": CLEAN + "41247.25,Total,,,\n",
+    "a total on top": CLEAN.replace(",y\n", ",y\n41247.25,Grand total:,,,\n"),
+    "comments and rules": CLEAN.replace("-3.25", "# checked, once\n---,---,---,---,---\n-3.25"),
+    "Markdown": "```\n"
+    + "".join(f"| {line} |\n" for line in written(" | ").splitlines()).replace(
+        "y |\n", "y |\n|---|:---|---|---|---:|\n"
+    )
+    + "```\n",
+    "row numbers with no name": "".join(
+        f"{row},{line}\n".removeprefix("0,") for row, line in enumerate(CLEAN.splitlines())
+    ),
+    "columns lined up": "".join(
+        "".join(f"{cell or 'NA':>12}" for cell in row) + "\n" for row in CELLS
+    ),
+    "single spaces": "".join(
+        " ".join(f'"{cell}"' if " " in cell else cell or "NA" for cell in row) + "\n"
+        for row in CELLS
     ),
     "NaN": written(price=["1250.5", "NaN", "-3.25", "+40000.0"]),
     "days first": written(sold=["13/01/2024", "1/2/2024", "25/12/2023", ""]),
@@ -144,6 +172,11 @@ def test_options(read):
         ("1 0.5 inf", "number"),
         ("5% 7%", "number"),
         ("1.2.3 1.2.10", "category"),
+        ("113803 373450 A/5_21171 330877 17463 PC_17599 349909 347742", "category"),
+        ("250.83 276 648 V57 8 197 E888 414", "category"),
+        ("1 2 2- 3 " * 3, "category"),
+        ("00 01 09 10 23", "category"),
+        ("36months 60months", "category"),
     ],
 )
 def test_what_a_column_is_taken_for(read, cells, kind):
@@ -159,7 +192,7 @@ def test_what_a_column_is_taken_for(read, cells, kind):
             "line 4: column 'price' has 'three' among numbers",
         ),
         ("x,y\n" + "0,a\n1,b\n" * 20 + "yes,a\n", {}, "line 42.*'yes'"),
-        ("x,y\n" + "1,a\n2,b\nn/a,a\n" * 9, {}, "'n/a' among numbers.*missing="),
+        ("x,y\n" + "1,a\n2,b\nn.d.,a\n" * 9, {}, "'n.d.' among numbers.*missing="),
         (
             "x,y\n" + "".join(f"{n},a\nrefused,b\n" for n in range(30)),
             {},
@@ -167,6 +200,16 @@ def test_what_a_column_is_taken_for(read, cells, kind):
         ),
         ("x,y\n" + "".join(f"{n},a\n" for n in [*range(99), "05", "oops"]), {}, "'oops' among"),
         ("x,y\n" + "1.5,a\n2.5,b\n" * 20 + "<1,a\n<2,a\n<3,a\n", {}, "'<1' among numbers"),
+        ("x,y\n13/01/75,a\n14/02/48,b\n", {}, "line 3.*century.*first_year="),
+        ("x,y\n13/01/75,a\n14/02/28,b\n", {"date_format": "%d/%m/%y"}, "century"),
+        ("x,y\n113803,a\n37345O,b\n330877,a\n", {}, "'37345O' among numbers"),
+        ("x,y\n1.5,a\n2.5 kg,b\n3,a\n", {}, "'2.5 kg' among numbers"),
+        ("n,x,y\np,1,3\nq,2,5\nAverage,1.5,4\n", {}, "line 4.*looks like a summary"),
+        ("0,0,1.5,a\n1,0,2.5,b\n", {}, "no header.*names="),
+        ("1.5,red,y\n2.5,red,n\n3.5,blue,y\n", {}, "looks like data.*names="),
+        ("% iris\n@RELATION iris\n@attribute y {a}\n@data\na\n", {}, "ARFF.*names="),
+        ('n\tx\ty\n1\t"as new\ta\n2\tused\tb\n3\tscreen 15"\ta\n', {}, "joins lines 2 to 4"),
+        (CLEAN, {"numeric": ["code"], "categorical": ["code"]}, "both"),
         ("x,y\n15/02/65,a\n15/02/75,b\n", {}, "century"),
         ("x,y\n2020-01-01 00:00:00.0000001,a\n2020-01-01 00:00:00.0000009,b\n", {}, "too close"),
         ("x,y\n9007199254740992,a\n9007199254740993,b\n1.5,a\n", {}, "too close"),
@@ -208,9 +251,7 @@ def test_spellings_that_look_alike_are_one_level(read):
     assert read("x,y\n" + "".join(f"{cell},a\n" for cell in cells)).schema["x"].levels == ("d'é x",)
 
 
-def test_a_long_file_reads_the_same_whether_or_not_its_cells_repeat(read, monkeypatch):
-    monkeypatch.setattr(csv_grid, "ROWS_AT_ONCE", 7)
-    monkeypatch.setattr(csv_texts, "ENOUGH_TO_JUDGE", 10)
+def test_a_long_file_reads_the_same_whether_or_not_its_cells_repeat(read):
     columns = {
         "repeats": [row % 3 + 0.5 for row in range(300)],
         "late": [None if row == 290 else row % 150 / 4 for row in range(300)],
@@ -222,3 +263,57 @@ def test_a_long_file_reads_the_same_whether_or_not_its_cells_repeat(read, monkey
     assert read(text) == pc.dataset(columns, target="y")
     with pytest.raises(ValueError, match="line 292: column 'late' has 'lost' among numbers"):
         read(text.replace("NA", "lost"))
+
+
+@pytest.mark.parametrize("marker", ["NULL", "N/A", "#N/A", "NaN", "\\N"])
+def test_a_null_marker_is_neither_a_class_nor_a_level(read, marker):
+    text = "x,z,y\n" + f"1,None,yes\n5,some,no\n{marker},some,no\n3,some,{marker}\n" * 3
+    data = read(text, drop_missing_target=True)
+    assert data.schema.features == (pc.Feature("x"), pc.Feature("z", "category", ["None", "some"]))
+    assert (data.schema.classes, data.remarks) == (
+        ("no", "yes"),
+        ("left out rows with no target: 3",),
+    )
+
+
+def test_letter_case_parts_only_short_codes(read):
+    rows = zip(
+        ["AA", "Aa", "aa"] * 2,
+        ["TRUE", "true", "TRUE", "False", "False", "FALSE"],
+        ["yes", "Yes", "yes", "no", "NO", "no"],
+        strict=True,
+    )
+    schema = read("x,z,y\n" + "\n".join(map(",".join, rows))).schema
+    assert [schema["x"].levels, schema["z"].levels, schema.classes] == [
+        ("AA", "Aa", "aa"),
+        ("False", "TRUE"),
+        ("no", "yes"),
+    ]
+
+
+@pytest.mark.parametrize("label", ["Total", "Yhteensä", ""])
+def test_a_row_of_sums_is_left_out_and_said_to_be(read, label):
+    text = "shop,x,y\n" + "".join(f"{'pq'[n % 2]},{n},{n * 1.5}\n" for n in range(30))
+    data = read(text + f"{label},435,652.5\n")
+    assert (data, data.remarks) == (read(text), ("left out line 32, a row of totals",))
+    assert len(read(text + "p,435,652.5\n")) == len(read(text + "r,435,7\n")) == 31
+
+
+def test_a_level_called_total_is_a_level(read):
+    assert len(read("loss,x,y\nTotal,1,a\nPartial,2,b\nTotal,3,a\n")) == 3
+
+
+def test_options_overrule_a_kind_and_a_century(read):
+    text = "hour,born,y\n00,13/01/75,a\n09,14/02/48,b\n"
+    data = read(text, numeric=["hour"], first_year=1920)
+    assert data.column("hour").tolist() == [0, 9]
+    assert [day.year for day in data.column("born").tolist()] == [1975, 1948]
+
+
+def test_cells_may_be_long_and_hold_line_breaks(read):
+    long, text = "word " * 40_000 + "end", 'x,y\n"{}",a\n"two\r\nlines, ""quoted""",b\n15",a\n'
+    assert read(text.format(long)).column("x").tolist() == [long, 'two\nlines, "quoted"', '15"']
+
+
+def test_a_delimiter_of_any_script(read):
+    assert read(written("、", '"'), delimiter="、") == read(CLEAN)

@@ -1,4 +1,4 @@
-"""The command's two jobs: learning a tree, and applying a saved one."""
+"""The command's first job: learning a tree."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -7,13 +7,13 @@ from itertools import count, pairwise
 import numpy as np
 
 import purecart as pc
-from purecart.cli.files import check_outputs, csv_text, write_whole
+from purecart.cli.files import check_outputs, write_whole
+from purecart.cli.identifiers import without_identifiers
+from purecart.cli.options import NOTATION
 from purecart.cli.report import scores
 from purecart.cli.status import compiling_ahead, status
-from purecart.data.tables import holds, read_as, require_columns
+from purecart.cli.summary import target_line, what_was_read
 from purecart.display.wording import counted
-from purecart.files.columns import CellReader
-from purecart.files.sheet import read_grid
 from purecart.formatting import shown
 from purecart.selection.folds import Folds, refuse_counts_as_weights
 
@@ -27,7 +27,8 @@ def learn(options: Namespace) -> None:
         raise ValueError(f"--leaves must be at least 1; got {options.leaves}")
     with status() as say, compiling_ahead():
         say("reading")
-        train, test, folds = _divided(_read(options), options)
+        data = _read(options)
+        train, test, folds = _divided(data, options)
         grown = count(1)
 
         def grow(data: pc.Dataset) -> pc.Tree:
@@ -45,9 +46,10 @@ def learn(options: Namespace) -> None:
 
     source = shown(options.file or "German credit (H. Hofmann, UCI, CC BY 4.0)")
     sizes = f"{counted(train.sample_size, 'row')} to learn from, {test.sample_size:,} held out"
+    read = what_was_read(data.columns().values(), data.remarks)
     trees = {"pruned tree": tree, "full tree": full, "always guessing": pc.truncate(tree, depth=0)}
     print(
-        f"{source}: {sizes}",
+        "\n".join([f"{source}: {sizes}", *read, target_line(data)]),
         "\n".join(scores(trees, test, options.metric)),
         tree,
         pc.to_text(selection, limit=24),
@@ -94,7 +96,7 @@ def _between_groups(data: pc.Dataset, cuts: list[int]) -> list[int]:
 
 
 def _read(options: Namespace) -> pc.Dataset:
-    columns = ["target", "names", "drop", "categorical", "weights", "counts", "groups"]
+    columns = ["target", "names", "drop", "categorical", "numeric", "weights", "counts", "groups"]
     passed = [*columns, "task", "drop_missing_target"]
     if options.file is None:
         for name in filter(vars(options).get, passed):
@@ -102,44 +104,6 @@ def _read(options: Namespace) -> pc.Dataset:
         return pc.datasets.credit()
     if options.target is None:
         raise ValueError("name the column to predict with --target")
-    spelling = ["encoding", "delimiter", "decimal", "date_format", "missing"]
-    data: pc.Dataset = pc.read_csv(
-        options.file, **{name: vars(options)[name] for name in passed + spelling}
-    )
-    return data
-
-
-def apply_saved_tree(options: Namespace) -> None:
-    if options.save:
-        raise ValueError("--save is for a new tree, and --load reads an old one")
-    if options.output and not options.file:
-        raise ValueError("--output needs a FILE to predict")
-    check_outputs([options.output, options.html], [options.file, options.load])
-    tree = pc.from_json(options.load.read_bytes())
-    if options.html:
-        write_whole(options.html, pc.to_html(tree))
-    if options.file is None:
-        print(tree)
-        return
-    schema = tree.schema
-    grid = read_grid(
-        options.file,
-        schema.names,
-        names=options.names,
-        encoding=options.encoding,
-        delimiter=options.delimiter,
-    )
-    require_columns(grid.columns, tree.flat.features)
-    cells = CellReader(grid, frozenset(options.missing), options.decimal, options.date_format)
-    columns = {
-        name: read_as(schema[name], cells.read(name, holds(schema[name])), spell=True)
-        for name in tree.flat.features
-    }
-    with status():
-        predicted = pc.predict(tree, columns or {"": grid.lines}).tolist()
-    header = [*grid.columns, f"predicted {schema.target}"]
-    text = csv_text([header, *zip(*grid.columns.values(), predicted, strict=True)], grid.delimiter)
-    if options.output:
-        write_whole(options.output, text)
-    else:
-        print(text.replace("\r\n", "\n"), end="")
+    given = {name: vars(options)[name] for name in (*passed, *NOTATION, "encoding")}
+    data: pc.Dataset = pc.read_csv(options.file, **given)
+    return without_identifiers(data, keep=[*options.categorical, *options.numeric])

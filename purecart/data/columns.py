@@ -46,11 +46,13 @@ def read_column(name: str, raw: Any, *, as_category: bool = False) -> Column:
         return _from_objects(name, raw, as_category)
     if raw.ndim != 1:
         raise ValueError(f"column {name!r} must have one dimension, not the shape {raw.shape}")
+    if isinstance(raw, np.ma.MaskedArray) and raw.dtype.kind in "Mm":
+        raw = np.where(raw.mask, np.array("NaT", raw.dtype), raw.data)
     if type(raw) is not np.ndarray or raw.dtype.kind not in "biufMm":
         return _from_objects(name, raw.tolist(), as_category)
     if raw.dtype.kind == "M":
         return _from_times(name, raw, as_category)
-    if raw.dtype.kind == "m":
+    if is_duration := raw.dtype.kind == "m":
         exact, raw = raw, raw / np.timedelta64(1, "s")
         if (np.abs(raw) > 1e6).any():
             known = ~np.isnan(raw)
@@ -58,9 +60,8 @@ def read_column(name: str, raw: Any, *, as_category: bool = False) -> Column:
     if as_category or raw.dtype.kind == "b":
         return _categorised(name, raw)
     whole = raw.dtype.kind != "f"
-    return Column(
-        Feature(name), _exact(name, raw) if whole else raw.astype(float, copy=False), whole
-    )
+    values = _exact(name, raw) if whole else raw.astype(float, copy=False)
+    return Column(Feature(name, is_duration=is_duration), values, whole)
 
 
 def from_codes(
@@ -84,7 +85,11 @@ def factorise(values: Sequence[Any]) -> tuple[Array, list[Any]]:
 
 
 def is_missing(value: Any) -> bool:
-    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+    return (
+        value is None
+        or type(value).__name__ in ("NAType", "MaskedConstant")
+        or bool(value != value)
+    )
 
 
 def family(value: Any) -> str:
@@ -118,7 +123,11 @@ def _from_objects(name: str, values: Sequence[Any], as_category: bool) -> Column
     held = _one_family(
         name, [next((v for v in values if type(v) is t and not is_missing(v)), None) for t in types]
     )
-    codes, distinct = factorise(values)
+    if held == "dates" and not as_category and any(getattr(value, "fold", 0) for value in values):
+        # An hour that a clock change repeats compares equal to the first, so each stays apart.
+        codes, distinct = np.arange(len(values)), list(values)
+    else:
+        codes, distinct = factorise(values)
     if as_category or held in ("text", "booleans"):
         return from_codes(name, codes, distinct)
     known = {code: as_number(v) for code, v in enumerate(distinct) if not is_missing(v)}
@@ -126,7 +135,8 @@ def _from_objects(name: str, values: Sequence[Any], as_category: bool) -> Column
     numbers[list(known)] = _exact(name, np.array(list(known.values()), dtype=object))
     kind: Kind = "date" if held == "dates" else "number"
     whole = all(isinstance(number, Integral) for number in known.values())
-    return Column(Feature(name, kind), numbers.take(codes), whole)
+    is_duration = any(isinstance(distinct[code], timedelta | np.timedelta64) for code in known)
+    return Column(Feature(name, kind, is_duration=is_duration), numbers.take(codes), whole)
 
 
 def _one_family(name: str, values: Sequence[Any]) -> str:

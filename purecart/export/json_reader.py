@@ -79,7 +79,12 @@ def _distinct(values: Any) -> tuple[Any, ...]:
 
 def _schema(entry: Any) -> Schema:
     features = [
-        Feature(typed(each["name"], str), each["kind"], _distinct(each["levels"]))
+        Feature(
+            typed(each["name"], str),
+            each["kind"],
+            _distinct(each["levels"]),
+            is_duration=typed(each.get("is_duration", False), bool),
+        )
         for each in typed(entry["features"], list)
     ]
     _distinct([feature.name for feature in features])

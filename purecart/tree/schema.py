@@ -37,6 +37,8 @@ class Feature:
     name: str
     kind: Kind = "number"
     levels: tuple[Value, ...] = field(default=(), converter=as_tuple)
+    is_duration: bool = field(default=False, kw_only=True, eq=False, repr=False)
+    """Whether its numbers are the seconds of durations."""
 
     @property
     def has_levels(self) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,11 @@ def named_columns(
     table: Any, names: Sequence[str] | None = None, usual: Sequence[str] | None = None
 ) -> dict[str, Any]:
     """The table's columns, called `names`, or else what it calls them, `usual`, or x0, x1, …"""
+    table = list(table) if isinstance(table, Iterator) else table
     own, columns = _columns(table)
     if names is not None:
         own = list(names)
-    elif own is None:
+    elif own is None or (usual is not None and _are_positions(own, usual, table)):
         own = list(usual) if usual is not None else [f"x{i}" for i in range(len(columns))]
     if len(own) != len(columns):
         raise ValueError(f"the table has {len(columns)} columns, not the {len(own)} of {some(own)}")
@@ -34,6 +36,32 @@ def named_columns(
         repeated = Counter(map(str, own)).most_common(1)[0][0]
         raise ValueError(f"more than one column is called {repeated!r}; give each its own name")
     return named
+
+
+def _are_positions(own: Sequence[Any], usual: Sequence[str], table: Any) -> bool:
+    """Whether labels say nothing: integers that no column was known by, or a tuple's fields.
+
+    `itertuples` calls a column `_2` if its name is no identifier.
+    """
+    if len(own) != len(usual):
+        return False
+    if all(isinstance(label, Integral) for label in own):
+        return not any(name.lstrip("-").isdigit() for name in usual)
+    if not isinstance(table, list | tuple) or isinstance(table[0], Mapping):
+        return False
+    pairs = zip(own, usual, strict=True)
+    return set(own).isdisjoint(usual) or all(a == b or re.fullmatch(r"_\d+", a) for a, b in pairs)
+
+
+def as_mapping(row: Any) -> Any:
+    """A row that names its values, as a dict; any other as it is."""
+    if hasattr(row, "_fields"):
+        is_from_pandas = type(row).__name__ == "Pandas"
+        pairs = zip(row._fields, row, strict=True)
+        return {name: value for name, value in pairs if not (is_from_pandas and name == "Index")}
+    if hasattr(row, "keys") and not hasattr(row, "items"):  # such as sqlite3.Row
+        return dict(zip(row.keys(), row, strict=True))
+    return row
 
 
 def _columns(table: Any) -> tuple[list[Any] | None, list[Any]]:
@@ -51,6 +79,8 @@ def _columns(table: Any) -> tuple[list[Any] | None, list[Any]]:
         return frame_columns(table)
     if not table:
         raise ValueError("the table has no rows")
+    if as_mapping(table[0]) is not table[0]:
+        table = list(map(as_mapping, table))
     if all(isinstance(row, Mapping) for row in table):
         keys = list(dict.fromkeys(key for row in table for key in row))
         return keys, [[row.get(key) for row in table] for key in keys]

@@ -15,7 +15,7 @@ READERS = {
     "level": '''
 def _level(value):
     """None for a missing value. A level such as an interval is known by its text."""
-    if value is None or type(value).__name__ == "NAType" or value != value:
+    if value is None or type(value).__name__ in ("NAType", "MaskedConstant") or value != value:
         return None
     return value if hasattr(value, "__float__") else str(value)
 ''',
@@ -23,8 +23,10 @@ def _level(value):
 def _number(value):
     if isinstance(value, (str, bytes)):
         raise TypeError(f"expected a number, not {value!r}")
-    if hasattr(value, "total_seconds"):
-        value = value.total_seconds()
+    if hasattr(value, "total_seconds") and value == value:
+        value = value / type(value)(seconds=1)
+    if type(value).__name__ == "timedelta64":
+        value = value / type(value)(1, "s")
     return None if _level(value) is None else float(value)
 """,
     "date": '''
@@ -95,6 +97,7 @@ def to_python(tree: Tree, /) -> str:
             *(source for name, source in READERS.items() if name in ("level", *readers.values())),
             "\ndef predict(row):",
             '    """The prediction for a dict from feature to value."""',
+            '    row = row._asdict() if hasattr(row, "_asdict") else row',
             *(
                 f"    {variables[name]} = _{reader}(row[{name!r}])"
                 for name, reader in readers.items()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from purecart.data.columns import as_number, family, is_missing
-from purecart.data.tables import can_stand_for, require_columns, wrong_kind
+from purecart.data.tables import as_mapping, can_stand_for, require_columns, wrong_kind
 from purecart.tree.nodes import Branch
 from purecart.tree.schema import Feature, Schema
 from purecart.tree.tests import Test, Threshold, with_surrogates
@@ -12,11 +12,12 @@ from purecart.tree.tree import Tree
 
 
 def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
-    """The class or number for one row, given as a dict.
+    """The class or number for one row, given as a dict or a named tuple.
 
     >>> pc.predict_one(tree, {"有房子": "否", "有工作": "是"})
     '同意'
     """
+    row = row if type(row) is dict else as_mapping(row)
     if not hasattr(row, "keys") or hasattr(row, "columns"):
         raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
     if not all(map(row.__contains__, tree.flat.features)):

@@ -1,6 +1,8 @@
 import pickle
+import sqlite3
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -257,3 +259,36 @@ def test_less_common_columns(column):
 def test_times_that_cannot_be_kept_are_refused(column, message):
     with pytest.raises(ValueError, match=message):
         table(column, [0, 1])
+
+
+@pytest.mark.parametrize("unit", ["m8[ns]", "M8[ns]", "m8[D]"])
+def test_masked_times_keep_their_unit(unit):
+    times = np.array([10**3, 2 * 10**3, 3 * 10**3]).astype(unit)
+    masked, times[1] = np.ma.array(times.copy(), mask=[0, 1, 0]), "NaT"
+    assert pc.dataset({"x": masked}, [0, 1, 0]) == pc.dataset({"x": times}, [0, 1, 0])
+
+
+def test_an_hour_that_the_clocks_repeat_is_two_moments():
+    first = datetime(2023, 10, 29, 1, 30, tzinfo=ZoneInfo("Europe/London"))
+    moments = pc.dataset({"x": [first, first.replace(fold=1)]}, [0, 1]).column("x")
+    assert np.diff(moments) == np.timedelta64(1, "h")
+
+
+def test_rows_that_name_their_values_match_by_name():
+    frame = pd.DataFrame({"a": [1, 2, 3], "b": [3, 2, 1]})
+    tree = pc.cart(pc.dataset(frame, ["p", "q", "r"]))
+    (database := sqlite3.connect(":memory:")).row_factory = sqlite3.Row
+    query = "SELECT 4 - column1 AS b, column1 AS a FROM (VALUES (1), (2), (3))"
+    exec(pc.to_python(tree), module := {})
+    for rows in (list(frame[["b", "a"]].itertuples()), database.execute(query).fetchall()):
+        assert pc.dataset(rows, ["p", "q", "r"]).schema.names == ("b", "a")
+        assert pc.predict(tree, iter(rows)).tolist() == ["p", "q", "r"]
+        assert pc.predict_one(tree, rows[0]) == module["predict"](rows[0]) == "p"
+    database.close()
+
+
+def test_fields_that_are_not_the_features_names_match_by_position():
+    frame = pd.DataFrame({"a": [1, 1], "two words": [1, 2]})
+    for X in (frame, frame.to_numpy()):
+        tree = pc.cart(pc.dataset(X, ["p", "q"]))
+        assert pc.predict(tree, frame.itertuples()).tolist() == ["p", "q"]

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cached_property
 from math import frexp, isinf
 from typing import Any, Literal
 
 from attrs import frozen
+from toolz import groupby
 
 from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Condition, Span
 from purecart.data.tables import holds
 from purecart.export.cases import cases
 from purecart.stage import require_one_of, staged
-from purecart.tree.schema import moment_at
+from purecart.tree.schema import Feature, moment_at, some
 from purecart.tree.tree import Tree
 
 
@@ -22,12 +24,23 @@ def to_sql(tree: Tree, /, *, dialect: Literal["sqlite", "duckdb", "postgres"]) -
 
     >>> print(pc.to_sql(pc.truncate(tree, depth=1), dialect="sqlite"))
     CASE
-      WHEN `有房子` IN ('是') THEN '同意'
+      WHEN `有房子` COLLATE BINARY IN ('是') THEN '同意'
       ELSE '拒绝'
     END
     """
     require_one_of("dialect", dialect, "sqlite", "duckdb", "postgres")
+    _require_distinct_names(tree, dialect)
     return "\n".join(_Writer(tree, dialect).expression(0, "", ""))
+
+
+def _require_distinct_names(tree: Tree, dialect: str) -> None:
+    def identity(name: str) -> bytes:
+        """PostgreSQL reads a name's first 63 bytes, and the others ignore ASCII letters' case."""
+        return name.encode()[:63] if dialect == "postgres" else name.encode().lower()
+
+    for names in groupby(identity, tree.schema.names).values():
+        if len(names) > 1 and not tree.flat.features.isdisjoint(names):
+            raise ValueError(f"{dialect} cannot tell the columns {some(names)} apart; rename one")
 
 
 @frozen
@@ -59,33 +72,69 @@ class _Writer:
         if isinstance(own, Span):
             return self.meets(own)
         others = [level for each in question if each is not own for level in each.in_order]
-        yes, no = self.meets(own), self.among(own.feature.name, others)
+        yes, no = self.meets(own), self.among(own.feature, others)
         return f"CASE WHEN {yes} THEN TRUE WHEN {no} THEN FALSE END"
 
     def meets(self, condition: Condition) -> str:
         if not isinstance(condition, Span):
-            return self.among(condition.feature.name, condition.in_order)
-        column, (sign, cut) = self.column(condition.feature.name), condition.bound
-        if condition.feature.kind == "date":
-            moment = moment_at(cut).isoformat(" ", "microseconds")
-            if self.dialect == "sqlite":
-                return f"replace({column}, 'T', ' ') {sign} '{moment}'"
-            # Comparing the times themselves would read the literal in the session's zone.
-            epoch = "epoch_us({})" if self.dialect == "duckdb" else "EXTRACT(EPOCH FROM {})"
-            literal = f"TIMESTAMP '{moment}'"
-            return f"{epoch.format(column)} {sign} {epoch.format(literal)}"
+            return self.among(condition.feature, condition.in_order)
+        feature, (sign, cut) = condition.feature, condition.bound
+        if feature.kind != "date":
+            return f"{self.number(feature)} {sign} {self.double(cut)}"
+        column, moment = self.column(feature.name), moment_at(cut).isoformat(" ", "microseconds")
         if self.dialect == "sqlite":
-            return f"CAST({column} AS REAL) {sign} {self.double(cut)}"
-        # These two sort NaN above everything, where the tree takes it as missing.
-        return f"NULLIF(CAST({column} AS FLOAT8), 'NaN') {sign} {self.double(cut)}"
+            return f"replace({column}, 'T', ' ') {sign} '{moment}'"
+        # Comparing the times themselves would read the literal in the session's zone.
+        epoch = "epoch_us({})" if self.dialect == "duckdb" else "EXTRACT(EPOCH FROM {})"
+        literal = f"TIMESTAMP '{moment}'"
+        return f"{epoch.format(column)} {sign} {epoch.format(literal)}"
 
-    def among(self, name: str, levels: list[Any]) -> str:
+    def number(self, feature: Feature) -> str:
+        """The column as the float that the driver's value becomes."""
+        column = self.column(feature.name)
+        if feature.is_duration:
+            return self.seconds(column)
+        if self.dialect == "sqlite":
+            return f"CAST({column} AS REAL)"
+        if self.dialect == "postgres":  # its drivers read a REAL's 1.2 as text, so as 1.2
+            column = f"CAST({column} AS TEXT)"
+        # These two sort NaN above everything, where the tree takes it as missing.
+        return f"NULLIF(CAST({column} AS FLOAT8), 'NaN')"
+
+    def seconds(self, interval: str) -> str:
+        if self.dialect == "sqlite":
+            raise ValueError(
+                f"SQLite has no type for the durations in {interval}; "
+                "grow the tree on the numbers that your table stores for them"
+            )
+        if self.dialect == "duckdb":
+            return f"epoch_us({interval}) / CAST(1e6 AS FLOAT8)"
+        # A year is 365¼ days to PostgreSQL, and 365 to its drivers.
+        exact = f"EXTRACT(EPOCH FROM {interval}) - 21600 * EXTRACT(YEAR FROM {interval})"
+        return f"CAST({exact} AS FLOAT8)"
+
+    def among(self, feature: Feature, levels: list[Any]) -> str:
         if not levels:
             return "FALSE"
-        column = self.column(name)
-        if self.dialect != "sqlite" and holds(self.tree.schema[name]) == "text":
-            column = f"CAST({column} AS TEXT)"  # an enum would refuse a level that it lacks
-        return f"{column} IN ({', '.join(map(self.literal, levels))})"
+        return f"{self.levels_in[feature.name]} IN ({', '.join(map(self.literal, levels))})"
+
+    @cached_property
+    def levels_in(self) -> dict[str, str]:
+        """Each column of levels, in the form that compares as the driver's values do."""
+        features = map(self.tree.schema.__getitem__, self.tree.flat.features)
+        return {feature.name: self.level(feature) for feature in features if feature.has_levels}
+
+    def level(self, feature: Feature) -> str:
+        column = self.column(feature.name)
+        if holds(feature) != "text":
+            has_fractions = any(isinstance(level, float) for level in feature.levels)
+            return self.number(feature) if has_fractions else column
+        if self.dialect == "sqlite":
+            return f"{column} COLLATE BINARY"
+        is_padded = any(str(level).endswith(" ") for level in feature.levels)
+        if self.dialect == "postgres" and is_padded:  # a cast would drop CHAR(n)'s padding
+            return f'CASE WHEN {column} IS NOT NULL THEN concat({column}) END COLLATE "C"'
+        return f'CAST({column} AS TEXT) COLLATE "C"'  # an enum would refuse a level that it lacks
 
     def column(self, name: str) -> str:
         # SQLite reads a double-quoted name that it does not know as a string, and goes on.

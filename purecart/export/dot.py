@@ -1,5 +1,7 @@
 """A tree in Graphviz's DOT language."""
 
+from toolz import partition_all
+
 from purecart.analysis.meaning import meaning
 from purecart.display.cards import LINE, class_colour
 from purecart.display.outline import forecast_text, hidden_leaves, shown_children, title
@@ -8,6 +10,10 @@ from purecart.formatting import figure, shown
 from purecart.stage import staged
 from purecart.tree.traversal import preorder
 from purecart.tree.tree import Tree
+
+WIDEST = 300
+LINES_AT_ONCE = 8
+"""So many of the widest lines are within the 16 kB that one quoted string may have."""
 
 
 @staged
@@ -46,8 +52,10 @@ def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
 
 
 def _quoted(*lines: str) -> str:
-    """Graphviz reads both backslash escapes and HTML entities in a plain label."""
-    escaped = (
-        line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines
-    )
-    return '"' + "\\n".join(escaped) + '"'
+    """Graphviz reads escapes and HTML entities in a label, and refuses a long or wide one."""
+    wrapped = (line[at : at + WIDEST] for line in lines for at in range(0, len(line) or 1, WIDEST))
+    escaped = [
+        line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in wrapped
+    ]
+    parts = map("\\n".join, partition_all(LINES_AT_ONCE, escaped))
+    return '"' + '\\n" + "'.join(parts) + '"'

@@ -104,6 +104,8 @@ def test_dot_renders_in_graphviz(credit_tree):
         rendered(pc.to_dot(pc.id3(pc.dataset({AWKWARD[4]: AWKWARD}, AWKWARD))))
     )
     assert sum(text.startswith("n = ") for text in rendered(pc.to_dot(credit_tree, limit=21))) == 21
+    long = "漢&" * 10_000
+    assert long in "".join(rendered(pc.to_dot(pc.cart(pc.dataset({long: [1, 2]}, ["a", "b"])))))
 
 
 def test_plots(credit):

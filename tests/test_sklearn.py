@@ -90,3 +90,21 @@ def test_an_imported_tree_predicts_as_its_source(model):
 def test_what_cannot_be_imported_is_refused(model, names, error, message):
     with pytest.raises(error, match=message):
         from_sklearn(model.fit([[0], [1]], [0, 1]), names=names)
+
+
+def test_inputs_are_taken_as_dataset_and_scikit_learn_take_them():
+    y = [0, 0, 1, 1]
+    mixed = TreeClassifier().fit(((1, "a"), (2, "a"), (10, "a"), (11, "b")), y, sample_weight=2.0)
+    assert (mixed.tree_.root.test, mixed.tree_.root.stats.weight) == (pc.Threshold("x0", 6), 8)
+    masked = np.ma.array([[7]] * 4, mask=[[label] for label in y])
+    model = TreeClassifier(folds=2, random_state=np.random.RandomState(0)).fit(masked, y)
+    assert model.predict(masked).tolist() == y
+    with pytest.raises(ValueError, match="masked"):
+        TreeClassifier().fit([[1]] * 4, masked[:, 0])
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [20, 10]])
+def test_a_model_fitted_on_integer_names_predicts_that_frame(labels):
+    frame = pd.DataFrame([[1, 5], [1, 6]], columns=labels)
+    tree = from_sklearn(DecisionTreeClassifier().fit(frame, ["a", "b"]))
+    assert pc.predict(tree, frame).tolist() == ["a", "b"]

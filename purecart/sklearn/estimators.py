@@ -1,5 +1,6 @@
 """purecart's trees behind scikit-learn's interface."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,14 @@ from purecart.tree.schema import Task
 _OWN = ("method", "categorical", "ccp_alpha", "folds", "rule", "metric", "random_state")
 
 
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31 - 1))
+    return random_state or 0
+
+
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
@@ -42,7 +51,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         folds: Any = None,
         rule: str = "min",
         metric: str | None = None,
-        random_state: int | None = 0,
+        random_state: Any = 0,
         threads: int | None = None,
     ) -> None:
         given = locals()
@@ -63,6 +72,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         }
         grow = getattr(pc, self.method)(**options)
         table = self._table(X, reset=True)
+        weights = np.full(len(y), weights) if isinstance(weights, Real) else weights
         data = pc.dataset(
             table,
             y,
@@ -77,7 +87,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 folds=self.folds,
                 rule=self.rule,
                 metric=self.metric,
-                seed=self.random_state or 0,
+                seed=_seed(self.random_state),
             )
             self.tree_ = self.selection_.tree
         else:
@@ -93,7 +103,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if not reset:
             check_is_fitted(self, "tree_")
         if not hasattr(X, "columns"):
-            X = np.array(X, dtype=object) if isinstance(X, list) else X
+            if isinstance(X, np.ma.MaskedArray):
+                X = np.where(X.mask, np.nan, X.data) if X.dtype.kind in "iuf" else X.tolist()
+            X = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         # Named columns are matched by name, so their order and number are free to differ.
         if reset or not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
@@ -111,6 +123,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         require_one_order({"X": X, "y": y})
+        if np.ma.is_masked(y):
+            raise ValueError("y has masked values; leave those rows out")
         target: Array = column_or_1d(y, warn=True)
         assert_all_finite(target, input_name="y")
         return target

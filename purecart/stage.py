@@ -1,6 +1,7 @@
 """The one call shape: subject first, options by keyword, and a stage without the subject."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from types import MappingProxyType
@@ -12,6 +13,12 @@ P = ParamSpec("P")
 S_contra = TypeVar("S_contra", contravariant=True)
 R_co = TypeVar("R_co", covariant=True)
 F = TypeVar("F", bound=Callable[..., Any])
+
+_LAZY_ANNOTATIONS: dict[str, Any] = {}
+if sys.version_info >= (3, 14):  # an annotation may then name what only a type checker imports
+    import annotationlib
+
+    _LAZY_ANNOTATIONS = {"annotation_format": annotationlib.Format.FORWARDREF}
 
 
 @frozen(repr=False)
@@ -59,8 +66,9 @@ def staged(function: Callable[Concatenate[S_contra, P], R_co]) -> Staged[S_contr
     True
     """
 
-    first, *keywords = inspect.signature(function).parameters
-    annotation = function.__annotations__.get(first)
+    signature = inspect.signature(function, **_LAZY_ANNOTATIONS)
+    first, *keywords = signature.parameters
+    annotation = signature.parameters[first].annotation
     kind: Any = annotation if hasattr(annotation, "how_to_get") else object
 
     @wraps(function)
@@ -75,8 +83,8 @@ def staged(function: Callable[Concatenate[S_contra, P], R_co]) -> Staged[S_contr
             require_type(subject[0], kind)
             return function(*subject, **options)
         try:
-            inspect.signature(function).bind_partial(None, **options)  # names a misspelling
-            inspect.signature(function).bind(None, **options)
+            signature.bind_partial(None, **options)  # names a misspelling
+            signature.bind(None, **options)
         except TypeError as error:
             raise TypeError(f"{function.__name__}() {error}") from None
         getattr(function, "check_options", bool)(options)

@@ -225,3 +225,14 @@ def test_importing_loads_no_extra():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert {"narwhals", "pandas", "hypothesis", "sklearn", "matplotlib"}.isdisjoint(loaded)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14")
+def test_a_stage_may_be_annotated_with_names_that_only_a_type_checker_has(loan_tree):
+    @pc.staged
+    def size(tree: pc.Tree, *, unit: Unimported) -> Unimported:  # noqa: F821
+        return tree.n_leaves * unit
+
+    assert size(unit=2)(loan_tree) == 6
+    with pytest.raises(TypeError, match="expected a Tree"):
+        size(3, unit=2)

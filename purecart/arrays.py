@@ -1,5 +1,6 @@
 """Small numpy idioms that several layers share."""
 
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,6 +46,12 @@ def within(mask: Array, is_kept: Array) -> Array:
     narrower = np.zeros((*is_kept.shape[:-1], len(mask)), bool)
     narrower[..., mask] = is_kept
     return read_only(narrower)
+
+
+def seeded(seed: int) -> "np.random.Generator":
+    if not (isinstance(seed, Integral) and int(seed) >= 0):
+        raise ValueError(f"seed must be a whole number, at least 0; got {seed!r}")
+    return np.random.default_rng(int(seed))
 
 
 def read_only(array: Array) -> Array:

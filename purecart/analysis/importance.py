@@ -1,7 +1,5 @@
 """How much each feature does."""
 
-from typing import Any
-
 import numpy as np
 
 from purecart.arrays import ROUNDING
@@ -20,8 +18,8 @@ def importance(tree: Tree, /, *, cost: Cost | None = None) -> dict[str, float]:
     {'有工作': 4.0, '有房子': 3.2}
     """
     flat, own = tree.flat, tree.objective.criterion
-    criterion: Any = own if own in tree.family.criteria else None
-    costs = node_costs(tree, cost or criterion)
+    is_usual = cost is None and own in tree.family.criteria
+    costs = tree.family.impurities(flat.statistics) if is_usual else node_costs(tree, cost)
     gains = costs - flat.sum_children(costs)
     gains[abs(gains) <= ROUNDING * abs(costs)] = 0.0
     totals = dict.fromkeys(tree.schema.names, 0.0)

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from purecart.analysis.regions import Among, Condition, Region, Span, anything
 from purecart.analysis.search import Bounded, find_region
-from purecart.data.tables import holds
+from purecart.data.tables import holds, require_order
 from purecart.prediction.forecasts import expectations
 from purecart.prediction.single import read_value
 from purecart.stage import staged
@@ -84,18 +84,15 @@ def monotonic_violation(
     >>> pc.monotonic_violation(steps, feature="x")
     ({'x': 2.5}, {'x': 3.0})
     """
-    schema, column = tree.schema, tree.schema[feature]
-    if column.kind == "category" and holds(column) != "booleans":
-        raise ValueError(f"the levels of {feature!r} have no order; make it an ordered category")
+    schema = tree.schema
+    require_order(schema[feature])
     if of is None and len(schema.classes) == 2:
         of = schema.classes[1]
     if of is None:
         scores, slack = tree.flat.outcomes, 0.0
-    elif of in schema.classes:
-        scores = expectations(tree.flat, np.arange(len(tree.flat)))[:, schema.classes.index(of)]
-        slack = 1e-14  # equal shares of different weights can round apart
     else:
-        raise ValueError(f"of= must be one of the classes ({some(schema.classes)}); got {of!r}")
+        scores = expectations(tree.flat, np.arange(len(tree.flat)))[:, schema.class_code(of)]
+        slack = 1e-14  # equal shares of different weights can round apart
     ranked = (scores if increasing else -scores).tolist()
     raised = (feature, "raised")
     lower, higher = Bounded(tree, ranked), Bounded(tree, ranked, {feature: raised})

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from purecart.arrays import Array
-from purecart.data.by_row import LARGEST, READERS
+from purecart.data.by_row import LARGEST, READERS, observed_rows
 from purecart.data.columns import Column, read_column
 from purecart.data.dataset import Dataset
 from purecart.data.tables import (
@@ -39,6 +39,8 @@ def dataset(
     weights: Any = None,
     counts: Any = None,
     groups: Any = None,
+    exposure: Any = None,
+    event: Any = None,
     task: Task | None = None,
     like: Like | None = None,
     drop_missing_target: bool = False,
@@ -47,8 +49,10 @@ def dataset(
 
     Give `y`, or the `target` column's name. `weights` (relative importance), `counts` (how many
     rows each stands for) and `groups` (rows that are held out together) are each an array or a
-    column's name. `categorical` names columns of codes, or maps names to their levels in order.
-    `like` takes the features, their kinds and the task from a tree or data set.
+    column's name; so are the `exposure` of a target that counts events, and the `event` that is
+    false where a target of times is censored. `categorical` names columns of codes, or maps names
+    to their levels in order. `like` takes the features, their kinds and the task
+    from a tree or data set.
 
     >>> pc.dataset({"size": [1.5, 2.5], "colour": ["red", None]}, ["no", "yes"])
     <Dataset of 2 rows, classification: 'size', 'colour' → 'y'>
@@ -63,7 +67,11 @@ def dataset(
         raise TypeError("give either y, or the name of the target column as target=")
     target = None if target is None else str(target)
     drop, categorical = as_names(drop), as_names(categorical)
-    by_row = {"weights": weights, "counts": counts, "groups": groups}
+    companions = _companions({"exposure": exposure, "event": event}, model, table)
+    if companions and task == "classification":
+        raise ValueError(f"{min(companions)}= is for a target of numbers, not of classes")
+    task = "regression" if companions else task
+    by_row = {"weights": weights, "counts": counts, "groups": groups, **companions}
     set_aside = [name for name in (target, *by_row.values()) if isinstance(name, str)]
     require_columns(table, [*set_aside, *drop, *categorical])
     y = y if target is None else table[target]
@@ -102,7 +110,12 @@ def dataset(
 
     rows = _labelled_rows(outcome, drop_missing_target)
     schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
-    schema = evolve(schema, notation=model.notation) if model else schema
+    named: dict[str, Any] = {k: v if isinstance(v, str) else k for k, v in companions.items()}
+    schema = evolve(schema, **named, notation=(model or schema).notation)
+    if companions:
+        is_observed = observed_rows(outcome.values, by_row.get("exposure"), by_row.get("event"))
+        if not is_observed[rows].all():
+            by_row["weights"] = by_row.get("weights", 1.0) * is_observed
     by_row = {name: values[rows] for name, values in by_row.items()}
     data = Dataset.unchecked(
         schema=schema,
@@ -111,9 +124,13 @@ def dataset(
         given_weights=by_row.get("weights"),
         given_counts=by_row.get("counts"),
         groups=by_row.get("groups"),
+        exposure=by_row.get("exposure"),
+        event=by_row.get("event"),
     )
     if by_row and not data.sample_size:
-        raise ValueError(f"the {' or '.join(sorted(by_row.keys() - {'groups'}))} are all zero")
+        raise ValueError(
+            f"the {' or '.join(sorted(by_row.keys() - {'groups', 'event'}))} are all zero"
+        )
     return data
 
 
@@ -130,6 +147,17 @@ def as_names(names: Any) -> Any:
         if isinstance(names, Mapping)
         else list(map(str, names))
     )
+
+
+def _companions(
+    given: dict[str, Any], model: Schema | None, table: Collection[str]
+) -> dict[str, Any]:
+    """The exposure or event as given, or else the column that the model had for it."""
+    found = {name: value for name, value in given.items() if value is not None}
+    if len(found) > 1:
+        raise ValueError("give exposure= for counts or event= for times, but not both")
+    learnt = {name: getattr(model, name, None) for name in given}
+    return found or {name: column for name, column in learnt.items() if column in table}
 
 
 def _is_same(column: Column, target: Column) -> bool:

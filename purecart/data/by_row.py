@@ -1,23 +1,46 @@
-"""What may come with each row besides its values: a weight, a count and a group."""
+"""What may come with each row besides its values: a weight, a count, a group and so on."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from purecart.arrays import Array
 from purecart.data.columns import read_column
+from purecart.tree.spelling import gist
 
 LARGEST = 1e100
 """Targets and weights stay below this, so that weighted squares cannot overflow."""
 
 LARGEST_COUNT = 2_000_000_000
+EVENTS = {"1": 1.0, "yes": 1.0, "0": 0.0, "no": 0.0}
 
 
-def _weights(raw: Any) -> Array:
-    weights = _numbers("weights", raw)
-    _require("weights", weights, (weights >= 0) & (weights <= LARGEST), f"between 0 and {LARGEST}")
-    return weights
+def _sizes(name: str, raw: Any) -> Array:
+    sizes = _numbers(name, raw)
+    _require(name, sizes, (sizes >= 0) & (sizes <= LARGEST), f"between 0 and {LARGEST}")
+    return sizes
+
+
+def _event(raw: Any) -> Array:
+    column = read_column("event", raw, as_category=True)
+    levels = np.array([*column.feature.levels, None], object)
+    meanings = np.array([EVENTS.get(gist(str(level)), np.nan) for level in levels])[column.codes]
+    _require("event", levels[column.codes], ~np.isnan(meanings), "true or false, or 1 or 0")
+    happened: Array = meanings == 1
+    return happened
+
+
+def observed_rows(targets: Array, exposure: Array | None, event: Array | None) -> Array:
+    """Those that had any time in which an event could happen."""
+    events, time = (event, targets) if exposure is None else (targets, exposure)
+    assert events is not None
+    name = "the time" if exposure is None else "exposure"
+    _require("the target", targets, ~(targets < 0), "0 or more")
+    _require(name, time, (time != 0) | ~(events > 0), "above 0 where there are events")
+    is_observed: Array = time > 0
+    return is_observed
 
 
 def _counts(raw: Any) -> Array:
@@ -49,7 +72,9 @@ def _require(name: str, values: Array, is_right: Array, what: str) -> None:
 
 
 READERS: dict[str, Callable[[Any], Array]] = {
-    "weights": _weights,
+    "weights": partial(_sizes, "weights"),
     "counts": _counts,
     "groups": _groups,
+    "exposure": partial(_sizes, "exposure"),
+    "event": _event,
 }

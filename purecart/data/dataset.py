@@ -10,8 +10,11 @@ from attrs.converters import optional
 from purecart.arrays import Array, read_only, within
 from purecart.data.columns import Column
 from purecart.data.tables import decoded, read_as
+from purecart.families.family import Observed
 from purecart.stage import require_type
 from purecart.tree.schema import Schema, label_array, some
+
+BY_ROW = ("given_weights", "given_counts", "groups", "exposure", "event")
 
 
 def _as_matrix(values: Array) -> Array:
@@ -37,6 +40,8 @@ class Dataset:
     given_counts: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
     groups: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
     """A code for each row's group."""
+    exposure: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
+    event: Array | None = field(default=None, converter=optional(read_only), kw_only=True)
     sort_order: tuple[Array, Array] | None = field(default=None, init=False)
     """The engine's sorted index of a table that these rows are from, and a mask of them in it."""
     whole: "Dataset | None" = field(default=None, init=False)
@@ -52,7 +57,7 @@ class Dataset:
         """The engine checks no bounds, so arrays that could lead it astray stop here."""
         features = (*self.schema.features, self.schema.outcome)
         columns = (*self.matrix, self.targets)
-        shapes = {each.shape for each in (*columns, self.weights, self.counts)}
+        shapes = {each.shape for each in (*columns, *self._by_row.values())}
         if len(columns) != len(features) or shapes != {(len(self),)}:
             raise ValueError(f"the arrays do not fit the schema or each other; {self.how_to_get}")
         if not ((self.counts >= 0) & (self.weights >= 0)).all():
@@ -143,9 +148,12 @@ class Dataset:
         order = self.sort_order and (self.sort_order[0], within(self.sort_order[1], counts > 0))
         return self.part(counts, population=self.class_totals(), sort_order=order, whole=self)
 
+    @property
+    def _by_row(self) -> dict[str, Any]:
+        return {name: values for name in BY_ROW if (values := getattr(self, name)) is not None}
+
     def _at(self, rows: Array, **fields: Any) -> "Dataset":
-        by_row = {name: getattr(self, name) for name in ("given_weights", "given_counts", "groups")}
-        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        taken = {name: values[rows] for name, values in self._by_row.items()}
         fields = {"population": self.population, **taken, **fields}
         matrix, targets = self.matrix.take(rows, axis=1), self.targets[rows]
         return self.unchecked(schema=self.schema, matrix=matrix, targets=targets, **fields)
@@ -161,8 +169,14 @@ class Dataset:
         pairs = zip(self.schema.features, self.matrix, strict=True)
         return {feature.name: Column(feature, values) for feature, values in pairs}
 
-    def targets_for(self, schema: Schema) -> Array:
-        """The targets in another schema's codes, with -1 for a class that it lacks."""
+    def observed(self, schema: Schema) -> Observed:
+        """The targets in a tree's codes, with -1 for a class that it lacks, and their company."""
+        for name in ("exposure", "event"):
+            if getattr(schema, name) and getattr(self, name) is None:
+                raise ValueError(f"the tree was grown with {name}=, so give the data one too")
+        return Observed(self._targets_for(schema), self.total_weights, self.exposure, self.event)
+
+    def _targets_for(self, schema: Schema) -> Array:
         if schema.task != self.schema.task:
             raise ValueError(
                 f"the tree is for {schema.task}, but the data is for {self.schema.task}; "
@@ -186,7 +200,9 @@ class Dataset:
             and np.array_equal(self.targets, other.targets)
             and np.array_equal(self.weights, other.weights)
             and np.array_equal(self.counts, other.counts)
-            and np.array_equal(self.groups, other.groups)  # type: ignore[arg-type]
+            and all(
+                np.array_equal(getattr(self, name), getattr(other, name)) for name in BY_ROW[2:]
+            )
             and np.array_equal(self.matrix, other.matrix, equal_nan=True)
         )
 
@@ -194,8 +210,8 @@ class Dataset:
         return hash((self.schema, len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make = partial(Dataset, given_counts=self.given_counts, groups=self.groups)
-        return make, (self.schema, self.matrix, self.targets, self.given_weights, self.population)
+        make = partial(Dataset, population=self.population, **self._by_row)
+        return make, (self.schema, self.matrix, self.targets)
 
     def __repr__(self) -> str:
         columns = f"{some(self.schema.names, 6)} → {self.schema.target!r}"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import Array, seeded
 from purecart.data.copies import copies
 from purecart.data.dataset import Dataset, require_rows
 from purecart.stage import staged
@@ -43,14 +43,12 @@ def deal(
     `parts_for(n)` gives the parts of n shuffled items that are lined up by class.
     """
     require_rows(data)
-    if not seed >= 0:
-        raise ValueError(f"seed must be a whole number, at least 0; got {seed!r}")
-    random, present = np.random.default_rng(seed), data.total_weights.nonzero()[0]
+    random, present = seeded(seed), data.total_weights.nonzero()[0]
 
     def dealt(rows: Array) -> Array:
         order = random.permutation(len(rows))
-        if data.schema.classes:
-            order = order[data.targets[rows[order]].argsort(kind="stable")]
+        if (strata := data.targets if data.schema.classes else data.event) is not None:
+            order = order[strata[rows[order]].argsort(kind="stable")]
         parts = np.empty(len(rows), np.intp)
         parts[order] = parts_for(len(rows))
         return parts

@@ -125,6 +125,13 @@ def holds(feature: Feature) -> str:
     return "dates" if feature.kind == "date" else "numbers"
 
 
+def require_order(feature: Feature) -> None:
+    if feature.kind == "category" and holds(feature) != "booleans":
+        raise ValueError(
+            f"the levels of {feature.name!r} have no order; make it an ordered category"
+        )
+
+
 def can_stand_for(found: str, feature: Feature) -> bool:
     """Booleans also serve as the numbers 0 and 1, as in a table of dummies."""
     return found == holds(feature) or (found, feature.kind) == ("booleans", "number")

@@ -6,6 +6,7 @@ from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Condition
 from purecart.display.outline import title
 from purecart.display.wording import comparison, counted, levels_of, width
+from purecart.families.numeric import Numeric
 from purecart.formatting import figure, shown
 from purecart.tree.tree import Tree
 
@@ -116,9 +117,9 @@ def legend(tree: Tree) -> Card:
     names = [_clipped(shown(name)) for name in classes[: len(COLOURS)]] + ["others"] * (
         len(classes) > len(COLOURS)
     )
-    if not classes:
+    if isinstance(tree.family, Numeric):
         values = tree.flat.outcomes
-        names = [f"mean, from {figure(values.min())} to {figure(values.max())}"]
+        names = [f"{tree.family.value_name}, from {figure(values.min())} to {figure(values.max())}"]
     entries = [(name, class_colour(code)) for code, name in enumerate(names)]
     if any(getattr(node, "test", None) and node.test.surrogates for node in tree.flat.nodes):
         entries.append(("* after surrogates", "none"))

@@ -49,7 +49,7 @@ def hidden_leaves(tree: Tree, opened: dict[int, list[int]], node: int) -> int:
 
 def title(tree: Tree) -> str:
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
-    return f"{tree.schema.task} tree for {shown(tree.schema.target)}: {size}"
+    return f"{tree.family.title} tree for {shown(tree.schema.target)}: {size}"
 
 
 def forecast_text(node: Node, tree: Tree) -> str:

@@ -43,6 +43,14 @@ def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
     schema = joint_schema(tree.schema, subtree.schema)
     host = Tree(root_under(tree, schema.classes), schema, tree.objective)
     guest = Tree(root_under(subtree, schema.classes), schema, subtree.objective)
+    if (type(subtree.family), subtree.objective.baseline) != (
+        type(tree.family),
+        tree.objective.baseline,
+    ):
+        raise ValueError(
+            "the subtree's statistics are of another kind, or on another scale of time; "
+            "grow it on rows_at(tree, …) with the tree's criterion"
+        )
     moved = host.with_root(guest.root)
     if _stakes(guest) != _stakes(host):
         moved = rewrite(moved, fn=lambda node: _revalued(node, guest.family, host.family))
@@ -78,7 +86,9 @@ def rows_at(tree: Tree, /, *, at: Address, on: Dataset) -> Dataset:
     """
     require_type(on, Dataset)
     everything = Assignment.at_root(np.ones(len(on)))
-    return on.take(reaching(tree, at, on, everything, fractional=False).rows)
+    rows = on.take(reaching(tree, at, on, everything, fractional=False).rows)
+    # A survival tree grown on them then measures time by the same baseline hazard.
+    return rows if on.event is None else rows.with_private(whole=on.whole or on)
 
 
 @staged
@@ -138,7 +148,12 @@ def _collapse_from_top(tree: Tree, collapses: Callable[[Branch, int], object]) -
 
 
 def _stakes(tree: Tree) -> tuple[object, ...]:
-    return tree.objective.priors, tree.objective.loss, tree.objective.class_totals
+    return (
+        tree.objective.priors,
+        tree.objective.loss,
+        tree.objective.class_totals,
+        tree.family.prior,
+    )
 
 
 def _revalued(node: Node, old: Family, new: Family) -> Node:

@@ -22,6 +22,8 @@ from purecart.tree.tree import Tree
 def refit(tree: Tree, /, *, on: Dataset) -> Tree:
     """The tree with the statistics that this data gives its nodes, and the forecasts that follow.
 
+    Those are not bounded, so this can undo `monotone=`.
+
     >>> pc.refit(tree, on=loan.take(range(5))).root.stats
     ClassStats(weight=5.0, counts=(2.0, 3.0))
     """
@@ -30,13 +32,15 @@ def refit(tree: Tree, /, *, on: Dataset) -> Tree:
 
 
 def with_totals_of(tree: Tree, data: Dataset) -> Tree:
-    """The tree with this data's mean weight, and its priors standing in for these class totals."""
+    """The tree with all that its objective takes from the rows, such as class totals."""
     objective = evolve(tree.objective, mean_weight=data.mean_weight)
     if objective.class_totals:
         targets, n_classes = training_targets(tree, data), len(tree.schema.classes)
         objective = evolve(
             objective, class_totals=np.bincount(targets, data.total_weights, n_classes)
         )
+    observed = (rows.observed(tree.schema) for rows in (data, data.whole or data))
+    objective = evolve(tree.family, objective=objective).fitted_to(*observed).objective
     return tree if objective == tree.objective else evolve(tree, objective=objective)
 
 
@@ -45,11 +49,11 @@ def recount(tree: Tree, data: Dataset, start: Assignment, *, keep_forecasts: boo
 
     With `keep_forecasts`, a node whose statistics stay keeps its forecast too.
     """
-    flat, targets, n_classes = tree.flat, training_targets(tree, data), len(tree.schema.classes)
+    flat, truth = tree.flat, training_targets(tree, data)
     router = Router(flat.table, matrix_of(tree, data), tree.objective.fractional)
     table = NodeStatistics.joined(
         [
-            here.statistics(targets, n_classes, len(frontier))
+            here.statistics(truth, flat.family, len(frontier))
             for frontier, here in router.flow(flat.arity, start)
         ]
     )
@@ -78,7 +82,7 @@ def _test_under(node: Node, stats: Stats) -> Test | None:
 
 def training_targets(tree: Tree, data: Dataset) -> Array:
     """The data's targets in the tree's codes; a class that the tree lacks has nowhere to count."""
-    targets = data.targets_for(tree.schema)
+    targets = tree.family.truth(data.observed(tree.schema))
     if not tree.schema.classes:
         return targets
     if len(unknown := data.y[(targets < 0) & (data.total_weights > 0)]):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
-from itertools import chain
+from itertools import chain, pairwise
 from math import ulp
 from types import NoneType
 from typing import Any, get_args
@@ -92,7 +92,10 @@ def _schema(entry: Any) -> Schema:
         if feature.kind not in get_args(Kind) or (feature.levels and not feature.has_levels):
             raise ValueError(f"{feature.name!r} cannot be of kind {feature.kind!r}")
     classes, target = _distinct(entry["classes"]), typed(entry["target"], str)
-    return Schema(features, classes, target, notation=_notation(entry.get("notation", {})))
+    companions = {name: typed(entry.get(name), str, NoneType) for name in ("exposure", "event")}
+    return Schema(
+        features, classes, target, **companions, notation=_notation(entry.get("notation", {}))
+    )
 
 
 def _notation(entry: Any) -> Notation:
@@ -124,7 +127,16 @@ def _objective(entry: Any, schema: Schema) -> Objective:
         None if totals is None else amounts(totals, count),
         typed(entry["fractional"], bool),
         number(entry.get("mean_weight", 1.0), ulp(0.0)),  # in version 1, weights count rows
+        prior_rate=number(entry["prior_rate"], ulp(0.0)) if "prior_rate" in entry else None,
+        baseline=_baseline(entry["baseline"]) if "baseline" in entry else None,
     )
+
+
+def _baseline(entry: Any) -> list[tuple[float, float]]:
+    pairs = [(number(time, 0), number(hazard, 0)) for time, hazard in typed(entry, list)]
+    if len(pairs) < 2 or any(a >= c or b > d for (a, b), (c, d) in pairwise(pairs)):
+        raise ValueError("the baseline's times and hazards should rise")
+    return pairs
 
 
 def _label(entry: Any, schema: Schema, family: Family, first_child: int) -> Label:

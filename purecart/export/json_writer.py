@@ -38,7 +38,7 @@ def to_json(tree: Tree, /) -> str:
         "format": FORMAT,
         "version": VERSION,
         "schema": asdict(schema, filter=_is_worth_saving),
-        "objective": asdict(tree.objective),
+        "objective": asdict(tree.objective, filter=_is_worth_saving),
         "nodes": list(map(entry, flat.nodes, flat.first.tolist())),
     }
     return json.dumps(

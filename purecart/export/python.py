@@ -93,7 +93,7 @@ def to_python(tree: Tree, /) -> str:
 
     return "\n".join(
         [
-            f'"""A {tree.schema.task} tree, written by purecart."""\n',
+            f'"""A {tree.family.title} tree, written by purecart."""\n',
             *(source for name, source in READERS.items() if name in ("level", *readers.values())),
             "\ndef predict(row):",
             '    """The prediction for a dict from feature to value."""',

@@ -29,8 +29,10 @@ LEAST_PROBABILITY = 2.0**-52
 class Classification(Family):
     """The statistics have a column for each class, and an outcome is a class's code."""
 
+    stats_type: ClassVar = ClassStats
     criteria: ClassVar = tuple(IMPURITIES)
     metrics: ClassVar = ("error", "brier", "log_loss", "deviance")
+    title: ClassVar = "classification"
     score_name: ClassVar = "accuracy"
     score_format: ClassVar = ".1%"
 

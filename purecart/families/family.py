@@ -20,6 +20,15 @@ class Forecasts(NamedTuple):
     expectations: Callable[[], NodeStatistics]
 
 
+class Observed(NamedTuple):
+    """What some rows say of their target: its codes or numbers, and what comes with those."""
+
+    targets: Array
+    weights: Array
+    exposure: Array | None
+    event: Array | None
+
+
 @frozen
 class Family(ABC):
     """A kind of target under an objective. In arrays, a node's value is an `outcome`: a number."""
@@ -27,10 +36,30 @@ class Family(ABC):
     classes: tuple[Value, ...]
     objective: Objective
 
+    stats_type: ClassVar[Any]
     criteria: ClassVar[tuple[str, ...]]
     """The names of its impurities, the usual one first."""
     metrics: ClassVar[tuple[str, ...]]
     """The names of the losses on a held-out row, the usual one first."""
+
+    # Data
+
+    def truth(self, observed: Observed) -> Array:
+        """The rows' targets, in the form that statistics and losses take."""
+        if observed.exposure is not None or observed.event is not None:
+            raise ValueError(
+                f"exposure= and event= are for Poisson deviance, not {self.objective.criterion}"
+            )
+        return observed.targets
+
+    def fitted_to(self, observed: Observed, whole: Observed) -> "Family":
+        """With what its objective takes from the training rows, or the table they are a fold of."""
+        return self
+
+    @property
+    def prior(self) -> tuple[float, float]:
+        """The total and the weight that a forecast adds to its rows'."""
+        return 0.0, 0.0
 
     # Statistics
 
@@ -97,6 +126,10 @@ class Family(ABC):
     def costs(self, table: NodeStatistics, name: str) -> Array:
         """Each node's whole cost as a leaf, by one of the `criteria` or by "error"."""
 
+    def impurities(self, table: NodeStatistics) -> Array:
+        """Each node's total impurity, as growing sees it."""
+        return self.costs(table, self.objective.criterion)
+
     @abstractmethod
     def losses(self, metric: str, truth: Array, forecasts: Forecasts, nodes: Array) -> Array:
         """What the forecasts at these nodes lose on held-out rows with these targets."""
@@ -111,6 +144,7 @@ class Family(ABC):
 
     # Printing and saving
 
+    title: ClassVar[str]
     score_name: ClassVar[str]
     score_format: ClassVar[str]
 

@@ -40,6 +40,8 @@ def read_csv(
     weights: str | None = None,
     counts: str | None = None,
     groups: str | None = None,
+    exposure: str | None = None,
+    event: str | None = None,
     task: Task | None = None,
     like: Like | None = None,
     drop_missing_target: bool = False,
@@ -70,15 +72,18 @@ def read_csv(
         first_year=first_year,
     )
     by_row: dict[str, Any] = {"weights": weights, "counts": counts, "groups": groups}
+    by_row |= {"exposure": exposure, "event": event}
+    companions = [name for name in (model.exposure, model.event) if name] if model else []
     named = [target, *drop, *categorical, *numeric, *filter(None, by_row.values())]
-    reader = _reader(path, [*named, *(model.names if model else ())], encoding, given, model)
+    reader = _reader(
+        path, [*named, *companions, *(model.names if model else ())], encoding, given, model
+    )
     require_columns(reader.sheet.names, named)
 
-    held = _kinds(target, task, categorical, numeric, model)
-    if groups is not None:
-        held[groups] = "levels"
-    sheet = reader.sheet
-    wanted = [n for n in sheet.names if n in held or n in named] if model else _named_columns(sheet)
+    held = _kinds(target, "regression" if exposure or event else task, categorical, numeric, model)
+    held |= dict.fromkeys(filter(None, (groups, event)), "levels")
+    sheet, known = reader.sheet, {*held, *named, *companions}
+    wanted = [n for n in sheet.names if n in known] if model else _named_columns(sheet)
     parsed = {name: reader.read(name, held.get(name)) for name in wanted if name not in drop}
     data = dataset(
         {name: each.column for name, each in parsed.items()},

@@ -9,6 +9,7 @@ from purecart.arrays import Array, ranges, ratio, starts_of
 from purecart.data.dataset import Dataset
 from purecart.engine.routing import answers
 from purecart.engine.statistics import samples_of, statistics
+from purecart.families import Family
 from purecart.families.statistics import NodeStatistics
 from purecart.prediction.routing import read_matrix
 from purecart.tree.nodes import Address
@@ -42,9 +43,8 @@ class Assignment(NamedTuple):
         moved = self._replace(nodes=place.take(self.nodes))
         return moved.take((moved.nodes >= 0).nonzero()[0])
 
-    def statistics(self, targets: Array, n_classes: int, n_nodes: int) -> NodeStatistics:
-        samples = samples_of(self.rows, targets, self.weights)
-        return statistics(samples, self.nodes, n_nodes, n_classes)
+    def statistics(self, truth: Array, family: Family, n_nodes: int) -> NodeStatistics:
+        return statistics(samples_of(self.rows, truth, self.weights), self.nodes, n_nodes, family)
 
 
 class Router(NamedTuple):
@@ -124,10 +124,10 @@ def reaching(
     return here
 
 
-def stump_statistics(test: Test, data: Dataset) -> NodeStatistics:
+def stump_statistics(test: Test, data: Dataset, family: Family) -> NodeStatistics:
     """Those of all the rows, and then of each of the test's children."""
     router = Router(split_table([test], data.schema), data.matrix, fractional=False)
-    root, n_classes = Assignment.at_root(data.total_weights), len(data.schema.classes)
+    root, truth = Assignment.at_root(data.total_weights), family.truth(data.observed(data.schema))
     below = router.step_down(root, np.array([0]), np.array([arity(test)]))
     parts = (root, 1), (below, arity(test))
-    return NodeStatistics.joined([a.statistics(data.targets, n_classes, n) for a, n in parts])
+    return NodeStatistics.joined([a.statistics(truth, family, n) for a, n in parts])

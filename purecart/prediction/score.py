@@ -27,13 +27,14 @@ def score(
     metric: Metric | Literal["auc"] | None = None,
     blend: bool = False,
 ) -> float:
-    """Weighted accuracy, or R² for regression; or the `metric`: a mean loss, or the AUC.
+    """Weighted accuracy, R², or the share of deviance explained; or a mean loss or the AUC.
 
     >>> pc.score(tree, on=loan), pc.score(pc.truncate(tree, depth=0), on=loan, metric="brier")
     (1.0, 0.48...)
     """
     require_rows(on)
-    family, truth, weights = tree.family, on.targets_for(tree.schema), on.total_weights
+    family, weights = tree.family, on.total_weights
+    truth = family.truth(on.observed(tree.schema))
     if metric is not None:
         require_one_of("metric", metric, *family.metrics, *["auc"] * bool(family.classes))
     if blend:

@@ -12,7 +12,10 @@ from purecart.stage import staged
 from purecart.tree.nodes import Node
 from purecart.tree.tree import Tree
 
-Cost: TypeAlias = Literal["gini", "entropy", "squared_error", "error"] | Callable[[Node], float]
+Cost: TypeAlias = (
+    Literal["gini", "entropy", "squared_error", "absolute_error", "poisson", "error"]
+    | Callable[[Node], float]
+)
 
 UNITS = ("alpha", "ccp_alpha", "cp")
 

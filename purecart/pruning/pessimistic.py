@@ -22,6 +22,8 @@ def prune_pessimistic(
 ) -> Tree:
     """C4.5's pruning; given the training data as `raise_on`, it also raises subtrees.
 
+    Raising recounts the nodes, which can undo `monotone=`.
+
     >>> pc.prune_pessimistic(tree, confidence=0.001).n_leaves
     3
     """

@@ -9,6 +9,7 @@ from attrs import frozen
 from purecart.arrays import TIE, Array
 from purecart.data.dataset import Dataset
 from purecart.editing.refit import recount, training_targets, with_totals_of
+from purecart.families import Family
 from purecart.prediction.assignment import Assignment, Router
 from purecart.prediction.routing import matrix_of
 from purecart.tree.nodes import Node, label_of, labelled
@@ -34,9 +35,7 @@ def prune_and_raise(
     """`estimate` gives errors from statistics, and a simpler tree wins `within` so many."""
     flat, rows = tree.flat, Assignment.at_root(data.total_weights)
     router = Router(flat.table, matrix_of(tree, data), tree.objective.fractional)
-    pruner = _Pruner(
-        router, training_targets(tree, data), len(tree.schema.classes), estimate, within
-    )
+    pruner = _Pruner(router, training_targets(tree, data), tree.family, estimate, within)
     (pruned,) = trampoline(pruner.prune, flat.fold(map(Shape, range(len(flat))), Shape)[:1], rows)
 
     def build(shape: Shape, below: list[Node]) -> Node:
@@ -52,7 +51,7 @@ class _Pruner:
 
     router: Router
     targets: Array
-    n_classes: int
+    family: Family
     estimate: Callable[[Any], Array]
     within: float
 
@@ -84,7 +83,7 @@ class _Pruner:
         return below
 
     def _as_leaves(self, frontier: Forest, here: Assignment) -> list[Shape]:
-        table = here.statistics(self.targets, self.n_classes, len(frontier))
+        table = here.statistics(self.targets, self.family, len(frontier))
         figures = zip(frontier, table.weight.tolist(), self.estimate(table).tolist(), strict=True)
         return [Shape(shape.node, (), weight, errors) for shape, weight, errors in figures]
 
@@ -94,7 +93,7 @@ class _Pruner:
         for frontier, here in self._frontiers(forest, rows):
             arity = _arity(frontier)
             if not arity.all():
-                errors = self.estimate(here.statistics(self.targets, self.n_classes, len(frontier)))
+                errors = self.estimate(here.statistics(self.targets, self.family, len(frontier)))
                 totals += np.bincount(owner, errors * (arity == 0), len(forest))
             owner = owner.repeat(arity)
         estimates: list[float] = totals.tolist()

@@ -73,6 +73,9 @@ class Schema:
     features: tuple[Feature, ...] = field(converter=as_tuple)
     classes: tuple[Value, ...] = field(default=(), converter=as_tuple)
     target: str = field(default="y", eq=False)
+    exposure: str | None = field(default=None, kw_only=True, eq=False, repr=False)
+    event: str | None = field(default=None, kw_only=True, eq=False, repr=False)
+    """The names of the columns that go with a count, and with a time, if the target has one."""
     notation: Notation = field(default=Notation(), kw_only=True, eq=False, repr=False)
     """How the file was written, if these came from one."""
 
@@ -92,6 +95,12 @@ class Schema:
     @cached_property
     def positions(self) -> Mapping[str, int]:
         return MappingProxyType({name: position for position, name in enumerate(self.names)})
+
+    def class_code(self, of: Any) -> int:
+        if of not in self.classes:
+            classes = some(self.classes) or "of which regression has none"
+            raise ValueError(f"of= must be one of the classes ({classes}); got {of!r}")
+        return self.classes.index(of)
 
     def __getitem__(self, name: str) -> Feature:
         if name not in self.positions:

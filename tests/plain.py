@@ -3,11 +3,15 @@
 from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise, product
-from math import inf, log2
+from math import inf, log, log2
 
 import purecart as pc
 from purecart import strategies
 from tests.helpers import rows_of
+
+
+def exposure_of(rows):
+    return sum(w * Fraction(row.get("exposure", 1)) for row, _, w in rows)
 
 
 def total_impurity(rows, criterion):
@@ -16,6 +20,11 @@ def total_impurity(rows, criterion):
     if criterion == "squared_error":
         mean = sum(Fraction(y) * w for _, y, w in rows) / weight
         return sum(w * (Fraction(y) - mean) ** 2 for _, y, w in rows)
+    if criterion == "absolute_error":
+        return min(sum(w * abs(Fraction(y) - Fraction(m)) for _, y, w in rows) for _, m, _ in rows)
+    if criterion == "poisson":
+        rate = sum(w * y for _, y, w in rows) / exposure_of(rows)
+        return 2 * sum(w * y * log(y / row.get("exposure", 1) / rate) for row, y, w in rows if y)
     counts = {}
     for _, y, w in rows:
         counts[y] = counts.get(y, 0) + w
@@ -77,22 +86,27 @@ def parts_of(test, rows):
     return [[row for row in rows if child_of(test, row[0]) == child] for child in range(ways)]
 
 
-def best_tests(schema, rows, criterion, categories, min_rows=1):
+def best_tests(schema, rows, criterion, categories, min_rows=1, allows=lambda test, parts: True):
     """The tests that tie for the highest gain, the first being the one to choose."""
     scored = []
     for test in (
         test for feature in schema.features for test in candidates(feature, rows, categories)
     ):
         parts = parts_of(test, rows)
-        if min(map(len, parts)) >= min_rows:
+        if min(map(len, parts)) >= min_rows and allows(test, parts):
             scored.append((sum(total_impurity(part, criterion) for part in parts), test))
     least = min((impurity for impurity, _ in scored), default=0)
-    slack = 1e-10 * total_impurity(rows, criterion)
+    slack = 1e-10 * total_impurity(rows, criterion) + 1e-13 * (criterion == "poisson")
     return [test for impurity, test in scored if impurity <= least + slack]
 
 
 def labelled_rows(data):
-    rows = zip(rows_of(data), data.y.tolist(), map(Fraction, data.weights.tolist()), strict=True)
+    values = rows_of(data)
+    for row, exposure in zip(
+        values, () if data.exposure is None else data.exposure.tolist(), strict=False
+    ):
+        row["exposure"] = exposure
+    rows = zip(values, data.y.tolist(), map(Fraction, data.weights.tolist()), strict=True)
     return [row for row in rows if row[2]]
 
 

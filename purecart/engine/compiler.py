@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from inspect import unwrap
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
@@ -31,6 +32,19 @@ def jitable(function: F) -> F:
     return function
 
 
+def optional(function: F) -> F:
+    """A `jitable` that gives 0, and is not compiled, if its first argument is None.
+
+    It is inlined, since that argument is several arrays, which are slow to pass.
+    """
+
+    @wraps(function)
+    def call(first: Any, *rest: Any) -> Any:
+        return 0 if first is None else function(first, *rest)
+
+    return cast(F, jitable(call))
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls. Give it the same types of argument every time."""
 
@@ -44,12 +58,26 @@ def kernel(function: F) -> F:
     return cast(F, call)
 
 
+def _implementation_of(function: Callable[..., Any]) -> Callable[..., Any]:
+    def for_types(*types: Any) -> Any:
+        is_skipped = unwrap(function) is not function and str(types[0]) == "none"
+        return _nothing if is_skipped else unwrap(function)
+
+    return for_types
+
+
+def _nothing(*_: Any) -> int:
+    return 0
+
+
 def _compiled(function: Any) -> Any:
     from numba import njit
-    from numba.extending import register_jitable
+    from numba.extending import overload
 
     while _unregistered:
-        register_jitable(**OPTIONS)(_unregistered.pop())
+        callee = _unregistered.pop()
+        options = OPTIONS | {"forceinline": unwrap(callee) is not callee}
+        overload(callee, jit_options=options, strict=False)(_implementation_of(callee))
     # numba's cache watches only the kernel's own file, but it goes by this name.
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(arrays.__file__)]
     function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, sources))):x}"

@@ -1,18 +1,24 @@
 """Sums of rows, the impurity that the criterion gives them, and what a split of them gains."""
 
-from math import inf, log2
+from math import inf, log1p, log2
 from typing import Any
 
 import numpy as np
 
 from purecart.arrays import Array
 from purecart.engine.compiler import jitable
+from purecart.engine.medians import error_of_both, move_level_left
+from purecart.engine.scaling import square_of
 from purecart.engine.sorted_index import POSITION, differ
 from purecart.engine.workspace import (
+    ABSOLUTE_ERROR,
     CUSTOM,
     GINI,
+    GIVEN,
     KNOWN,
     LEFT,
+    LEVELS,
+    POISSON,
     RIGHT,
     ROWS,
     SIGNAL,
@@ -34,21 +40,22 @@ def clear(state: Any, sums: Array, part: int) -> None:
 @jitable
 def sum_runs(state: Any, keys: Array, scaled: Array, sums: Array, first: int) -> int:
     """Sums each run of one value into a part, from the first on, and returns how many there are."""
-    part, rows, weight, signal, squares = first, 0, 0.0, 0.0, 0.0
-    has_many_slots = state.width > SIGNAL + 2
+    part, rows, given, weight, signal, squares = first, 0, 0.0, 0.0, 0.0, 0.0
+    has_many_slots, square_step = state.width > SIGNAL + 2, state.square_step
     for i in range(len(keys)):
         row = scaled[keys[i] & POSITION]
         if has_many_slots:
             if not rows:
                 clear(state, sums, part)
             sums[part, SIGNAL + row.slot] += row.weight
-        rows, weight = rows + row.count, weight + row.weight
-        signal, squares = signal + row.signal, squares + row.square
+        rows, given, weight = rows + row.count, given + row.given, weight + row.weight
+        signal, squares = signal + row.signal, squares + square_of(row, square_step)
         if i + 1 == len(keys) or differ(keys[i], keys[i + 1]):
-            sums[part, ROWS], sums[part, WEIGHT], sums[part, SQUARES] = rows, weight, squares
+            sums[part, ROWS], sums[part, GIVEN] = rows, given
+            sums[part, WEIGHT], sums[part, SQUARES] = weight, squares
             if not has_many_slots:
                 sums[part, SIGNAL], sums[part, SIGNAL + 1] = signal, weight - signal
-            part, rows, weight, signal, squares = part + 1, 0, 0.0, 0.0, 0.0
+            part, rows, given, weight, signal, squares = part + 1, 0, 0.0, 0.0, 0.0, 0.0
     return part - first
 
 
@@ -76,6 +83,14 @@ def from_terms(criterion: int, weight: float, terms: float) -> float:
 
 
 @jitable
+def deviance(expected: float, excess: float) -> float:
+    """Poisson's, from how far the events exceed those expected, which keeps its small digits."""
+    share = excess / expected if expected > 0 else -1.0
+    half = (expected + excess) * log1p(share) - excess if share > -1 else expected
+    return 2 * half if half > 0 else 0.0
+
+
+@jitable
 def impurity(state: Any, sums: Array, part: int) -> Any:
     """Total impurity, give or take anything that simply adds over rows."""
     weight, signal, terms = sums[part, WEIGHT], sums[part, SIGNAL], 0.0
@@ -83,6 +98,8 @@ def impurity(state: Any, sums: Array, part: int) -> Any:
         return ask(state, sums, part) * weight
     if state.criterion == SQUARED_ERROR:
         return -signal * signal / weight
+    if state.criterion == POISSON:
+        return -deviance(weight * (state.centre / state.step), signal)
     for slot in range(SIGNAL, state.width):
         terms += term(state.criterion, sums[part, slot])
     return from_terms(state.criterion, weight, terms)
@@ -112,11 +129,22 @@ def _write_question(state: Any, sums: Array, part: int, at: int) -> None:
 
 
 @jitable
-def gain(state: Any, sums: Array) -> Any:
+def move_level(state: Any, sums: Array, extras: Any, level: int, sign: float) -> None:
+    """To the left or, with a sign of -1, back."""
+    combine(state, sums, LEFT, LEFT, LEVELS + level, sign)
+    move_level_left(extras, state, level, sign)
+
+
+@jitable
+def gain(state: Any, sums: Array, extras: Any) -> Any:
     """What is removed by parting the rows on the left from the rest."""
     combine(state, sums, RIGHT, KNOWN, LEFT, -1.0)
     if sums[LEFT, ROWS] < state.min_leaf_rows or sums[RIGHT, ROWS] < state.min_leaf_rows:
         return -inf
+    if sums[LEFT, GIVEN] < state.min_leaf_weight or sums[RIGHT, GIVEN] < state.min_leaf_weight:
+        return -inf
+    if state.criterion == ABSOLUTE_ERROR:
+        return state.known_impurity - error_of_both(extras)
     return state.known_impurity - impurity(state, sums, LEFT) - impurity(state, sums, RIGHT)
 
 

@@ -4,38 +4,57 @@ A scan lists the cuts between neighbouring values that leave enough rows on each
 how many it has listed.
 """
 
+from math import inf
 from typing import Any
 
 from purecart.arrays import Array
 from purecart.engine import c45
-from purecart.engine.compiler import jitable
+from purecart.engine.compiler import jitable, optional
 from purecart.engine.criterion import (
     ask,
     clear,
     combine,
+    deviance,
     first_best,
     from_terms,
     information,
     term,
 )
-from purecart.engine.scaling import power_above
+from purecart.engine.medians import error_of_both, median_residual, put
+from purecart.engine.monotone import forbids, is_out_of_order
+from purecart.engine.scaling import power_above, square_of
 from purecart.engine.sorted_index import POSITION, differ
-from purecart.engine.workspace import C45, GAIN, GINI, KNOWN, LEFT, RIGHT, SIGNAL, SQUARES, WEIGHT
+from purecart.engine.workspace import (
+    C45,
+    GAIN,
+    GINI,
+    KNOWN,
+    LEFT,
+    RIGHT,
+    SIGNAL,
+    SQUARES,
+    WEIGHT,
+)
 
 
 @jitable
 def bound_cuts(state: Any, keys: Array, scaled: Array, n_missing_left: int) -> None:
     """Finds the fewest and the most samples that a cut may have on its left."""
-    first, last, on_left, on_right = 0, len(keys), 0, 0
-    while first < len(keys) and on_left < state.min_leaf_rows:
-        first, on_left = first + 1, on_left + scaled[keys[first] & POSITION].count
-    while last and on_right < state.min_leaf_rows:
-        last, on_right = last - 1, on_right + scaled[keys[last - 1] & POSITION].count
+    first, last, rows, weight = 0, len(keys), 0, 0.0
+    while first < len(keys) and (rows < state.min_leaf_rows or weight < state.min_leaf_weight):
+        row = scaled[keys[first] & POSITION]
+        first, rows, weight = first + 1, rows + row.count, weight + row.given
+    rows, weight = 0, 0.0
+    while last and (rows < state.min_leaf_rows or weight < state.min_leaf_weight):
+        row = scaled[keys[last - 1] & POSITION]
+        last, rows, weight = last - 1, rows + row.count, weight + row.given
     state.first_cut, state.last_cut = first if first > n_missing_left else n_missing_left + 1, last
 
 
 @jitable
-def scan_squares(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
+def scan_squares(
+    extras: Any, state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array
+) -> int:
     """The gain is the sum of squares between the sides; for two classes, Gini's is twice that.
 
     This is the loop that matters most, so it lists only the cuts that beat all before them.
@@ -48,14 +67,39 @@ def scan_squares(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Arra
         weight, signal = weight + row.weight, signal + row.signal
         excess, product = signal - weight * mean, weight * (known - weight)
         if (excess * excess > top * product) & differ(keys[i], keys[i + 1]) & (i + 1 >= first):
-            top, cut = excess * excess / product, cuts[n_cuts]
-            cut.score, cut.weight, cut.position = top * factor * known, weight, i + 1
-            n_cuts += 1
+            score, cut = excess * excess / product, cuts[n_cuts]
+            cut.score, cut.weight, cut.position = score * factor * known, weight, i + 1
+            followed = weight - signal if state.followed_slot else signal
+            if not forbids(extras, state, sums, cut, followed, keys[i + 1]):
+                top, n_cuts = score, n_cuts + 1
+    return n_cuts
+
+
+@optional
+def scan_rates(
+    extras: Any, state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array
+) -> int:
+    """Poisson's gain is at most twice Pearson's χ², which spares most cuts their logarithms."""
+    known, mean = sums[KNOWN, WEIGHT], sums[KNOWN, SIGNAL] / sums[KNOWN, WEIGHT]
+    rate, weight, signal = state.centre / state.step + mean, 0.0, 0.0
+    top, bar, n_cuts, first = -1.0, -1.0, 0, state.first_cut
+    for i in range(state.last_cut):
+        row = scaled[keys[i] & POSITION]
+        weight, signal = weight + row.weight, signal + row.signal
+        excess, product = signal - weight * mean, weight * (known - weight)
+        if (excess * excess > bar * product) & differ(keys[i], keys[i + 1]) & (i + 1 >= first):
+            score = deviance(weight * rate, excess) + deviance((known - weight) * rate, -excess)
+            cut = cuts[n_cuts]
+            cut.score, cut.weight, cut.position = score, weight, i + 1
+            if score > top and not forbids(extras, state, sums, cut, signal, keys[i + 1]):
+                top, bar, n_cuts = score, score * rate / (2 * known), n_cuts + 1
     return n_cuts
 
 
 @jitable
-def scan_classes(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
+def scan_classes(
+    extras: Any, state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array
+) -> int:
     """A row that crosses the cut changes one class's term, so more classes cost no more."""
     criterion, known, first = state.criterion, sums[KNOWN, WEIGHT], state.first_cut
     # Terms are added as integers, so that no error builds up as they come and go.
@@ -78,27 +122,45 @@ def scan_classes(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Arra
             after += from_terms(criterion, known - weight, right_terms * (1 / fine))
             cut = cuts[n_cuts]
             cut.score, cut.weight, cut.position = state.known_impurity - after, weight, i + 1
-            n_cuts += 1
+            followed = sums[LEFT, SIGNAL + state.followed_slot]
+            n_cuts += not forbids(extras, state, sums, cut, followed, keys[i + 1])
     return n_cuts
 
 
-@jitable
-def scan_sums(state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
+@optional
+def scan_sums(extras: Any, state: Any, keys: Array, scaled: Array, sums: Array, cuts: Array) -> int:
     """For a user's criterion, which is asked about each side's sums."""
     clear(state, sums, LEFT)
     known, weight, n_cuts = sums[KNOWN, WEIGHT], 0.0, 0
     for i in range(state.last_cut):
         row = scaled[keys[i] & POSITION]
         sums[LEFT, WEIGHT] = weight = weight + row.weight
-        sums[LEFT, SQUARES] += row.square
+        sums[LEFT, SQUARES] += square_of(row, state.square_step)
         sums[LEFT, SIGNAL + row.slot] += row.weight if row.slot else row.signal
         if differ(keys[i], keys[i + 1]) and i + 1 >= state.first_cut:
             if not state.is_answered:
                 combine(state, sums, RIGHT, KNOWN, LEFT, -1.0)
             after = ask(state, sums, LEFT) * weight + ask(state, sums, RIGHT) * (known - weight)
-            cut = cuts[n_cuts]
+            cut, followed = cuts[n_cuts], sums[LEFT, SIGNAL + state.followed_slot]
             cut.score, cut.weight, cut.position = state.known_impurity - after, weight, i + 1
-            n_cuts += 1
+            n_cuts += not forbids(extras, state, sums, cut, followed, keys[i + 1])
+    return n_cuts
+
+
+@optional
+def scan_medians(extras: Any, state: Any, keys: Array, cuts: Array) -> int:
+    top, n_cuts = -inf, 0
+    for i in range(state.last_cut):
+        put(extras, keys[i] & POSITION, 0)
+        if differ(keys[i], keys[i + 1]) and i + 1 >= state.first_cut:
+            cut, score = cuts[n_cuts], state.known_impurity - error_of_both(extras)
+            cut.score, cut.weight, cut.position = score, extras.sides[0].weight, i + 1
+            if score > top and state.sign:
+                left = state.centre + median_residual(extras, 0) * state.step
+                right = state.centre + median_residual(extras, 1) * state.step
+                score = -inf if is_out_of_order(state, cut, left, right, keys[i + 1]) else score
+            if score > top:
+                top, n_cuts = score, n_cuts + 1
     return n_cuts
 
 
@@ -114,5 +176,6 @@ def keep_best_cut(state: Any, cuts: Array, known: float, n_missing_left: int, be
     position, left = cuts[at].position - n_missing_left, cuts[at].weight
     if top > best.gain + (-state.tolerance if position <= best.position else state.tolerance):
         best.gain, best.position, best.missing = top, position, not n_missing_left
+        best.middle = cuts[at].middle
         if state.choice != GAIN:
             best.information = information(state, left) + information(state, known - left)

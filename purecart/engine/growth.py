@@ -9,13 +9,17 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from purecart.arrays import TIE, Array
+from purecart.engine.medians import extras_for
 from purecart.engine.statistics import NODE, VALUE, as_statistics
 from purecart.engine.subtree import WAITING, Output, grow_nodes
 from purecart.engine.threads import FEW_CELLS, workers
 from purecart.engine.workspace import (
+    ABSOLUTE_ERROR,
     CELLS_ASKED,
     CUSTOM,
     MOST_SURROGATES,
+    ONE_VS_REST,
+    POISSON,
     SHARE,
     SURROGATE,
     Rules,
@@ -81,7 +85,9 @@ def grow(
         return [start(run, task._replace(waiting=task.waiting[at : at + size])) for at in starts]
 
     ends = [0, *sizes.cumsum().tolist()]
-    roots = np.array([(a, b, 0, np.inf, 0) for a, b in pairwise(ends)], WAITING)
+    roots = np.array(
+        [(a, b, 0, np.inf, 0, -np.inf, np.inf, rules.seed) for a, b in pairwise(ends)], WAITING
+    )
     with workers(threads, cells) as start:
         try:
             top: Any = None, share_out(Task(index, samples, roots), threads)
@@ -107,14 +113,22 @@ def _grow_part(problem: Problem, rules: Rules, task: Task, halt: Array) -> tuple
     stack = np.empty(len(waiting) + 4 * arity + 64, WAITING)
     stack[: len(waiting)] = waiting
 
+    n_ranked = max(sizes) * (rules.criterion == ABSOLUTE_ERROR)
+    extras = extras_for(n_ranked) if _needs_optional_code(problem) else None
     arrays = problem.matrix, problem.columns, problem.class_weights, index, samples
     with _asking(problem.criterion, work, halt) if rules.criterion == CUSTOM else NOT_ASKING as ask:
-        height = grow_nodes(work, *arrays, stack, len(waiting), out, halt, ask)
+        height = grow_nodes(work, extras, *arrays, stack, len(waiting), out, halt, ask)
     used = [
         work.state[name] for name in ("n_nodes", "n_values", "n_nodes", "n_surrogates", "n_levels")
     ]
     part = Output(*(array[:end] for array, end in zip(out, used, strict=True)))
     return part, Task(index, samples, stack[:height])
+
+
+def _needs_optional_code(problem: Problem) -> bool:
+    rules, is_monotone = problem.rules, bool(problem.columns["sign"].any())
+    has_rare_rule = rules.missing == SURROGATE or rules.categories == ONE_VS_REST
+    return is_monotone or has_rare_rule or rules.criterion in (POISSON, ABSOLUTE_ERROR, CUSTOM)
 
 
 @contextmanager

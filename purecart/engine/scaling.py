@@ -8,7 +8,7 @@ import numpy as np
 from purecart.arrays import Array
 from purecart.engine.compiler import jitable
 from purecart.engine.sorted_index import POSITION
-from purecart.engine.workspace import CUSTOM, SIGNAL
+from purecart.engine.workspace import CUSTOM, POISSON, SIGNAL
 
 RESOLUTION = 2.0**51
 """Quanta in a node, at most: float64 holds every sum of them exactly."""
@@ -20,12 +20,16 @@ def scale_weights(
 ) -> None:
     """Also gives each class present a slot, written over its count."""
     slots, n_slots, total, is_plain = counts, 0, 0.0, True
+    is_followed_absent = len(counts) > 0 and counts[state.followed_class] == 0
     for label in range(len(counts)):
         slots[label], n_slots = n_slots, n_slots + (counts[label] > 0 or state.criterion == CUSTOM)
+    state.followed_slot = (
+        -1 if is_followed_absent else slots[state.followed_class] if n_slots else 0
+    )
     for i in range(len(samples)):
         sample, row = samples[i], scaled[i]
-        row.weight, row.signal, row.square, row.slot = sample.weight, 1.0, 0.0, 0
-        row.count = sample.count
+        row.weight, row.signal, row.slot = sample.weight * sample.exposure, 1.0, 0
+        row.count, row.given = sample.count, row.weight if state.limits_exposure else sample.weight
         if n_slots:
             label = int(sample.target) & POSITION
             row.slot, row.weight = slots[label], sample.weight * class_weights[label]
@@ -45,21 +49,27 @@ def scale_weights(
 def scale_residuals(state: Any, samples: Array, scaled: Array, mean: float) -> None:
     total = squares = weight = 0.0
     for i in range(len(scaled)):
-        scaled[i].signal *= samples[i].target - mean
+        sample = samples[i]
+        if state.criterion == POISSON:  # a tiny exposure is rounded, but its events must not be
+            scaled[i].signal = sample.weight / state.quantum
+        scaled[i].signal *= sample.target - mean * sample.exposure
         total += abs(scaled[i].signal)
     size = power_above(total)
     for row in scaled:
         row.signal = np.rint(row.signal / size * RESOLUTION)
-        row.square = row.signal * row.signal / row.weight
-        squares, weight = squares + row.square, weight + row.weight
-    state.centre, state.step = mean, size / RESOLUTION
+        squares, weight = squares + row.signal * row.signal / row.weight, weight + row.weight
+    state.centre, state.step, state.impurity = mean, size / RESOLUTION, squares
     state.spread = sqrt((squares or 1.0) / weight)
-    if state.criterion != CUSTOM:
-        state.unit *= state.step * state.step
-        return
-    state.square_step = power_above(squares) / RESOLUTION
-    for row in scaled:
-        row.square = np.rint(row.square / state.square_step)
+    if state.criterion == CUSTOM:
+        state.square_step = power_above(squares) / RESOLUTION
+    else:
+        state.unit *= state.step * (1.0 if state.criterion == POISSON else state.step)
+
+
+@jitable
+def square_of(row: Any, step: float) -> Any:
+    """A row's squared residual, which only a user's criterion needs, and so has a step for."""
+    return np.rint(row.signal * row.signal / row.weight / step) if step else 0.0
 
 
 @jitable

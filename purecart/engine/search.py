@@ -8,8 +8,11 @@ from purecart.engine import c45, cuts, subsets
 from purecart.engine.compiler import jitable
 from purecart.engine.criterion import combine, first_best, impurity, information, sum_runs
 from purecart.engine.guard import share_by_chance
-from purecart.engine.sorted_index import POSITION, count_known, differ
+from purecart.engine.medians import start_right
+from purecart.engine.sorted_index import POSITION, count_known
+from purecart.engine.statistics import differ_in_target
 from purecart.engine.workspace import (
+    ABSOLUTE_ERROR,
     C45,
     CELLS_ASKED,
     CUSTOM,
@@ -21,23 +24,31 @@ from purecart.engine.workspace import (
     MOST_LEVELS_IN_FULL,
     MULTIWAY,
     ONE_VS_REST,
+    POISSON,
     RIGHT,
     SIGNAL,
     SQUARED_ERROR,
-    SQUARES,
     SURROGATE,
     WEIGHT,
     WHOLE,
     Workspace,
 )
 
+MOST_LEVELS_BY_MEDIAN = 8
 NOISE = 1e-14
 """The share of a node's weight below which class impurities cannot be told apart."""
 
 
 @jitable
 def search(
-    work: Workspace, index: Array, start: int, stop: int, columns: Array, first: int, halt: Array
+    work: Workspace,
+    extras: Any,
+    index: Array,
+    start: int,
+    stop: int,
+    columns: Array,
+    first: int,
+    halt: Array,
 ) -> int:
     """Fills `work.best` from the first column on, and returns the column that it stops before.
 
@@ -47,15 +58,16 @@ def search(
     state.n_asked, is_settled, is_all_known = 0, False, False
     sum_runs(state, work.unsorted[: stop - start], scaled, sums, WHOLE)
     state.weight, whole = sums[WHOLE, WEIGHT], impurity(state, sums, WHOLE)
-    state.impurity = sums[WHOLE, SQUARES] if state.criterion == SQUARED_ERROR else whole
+    state.impurity = whole if state.n_classes or state.criterion == CUSTOM else state.impurity
     state.tolerance = TIE * abs(state.impurity) + NOISE * state.weight * (state.n_classes > 0)
     is_two_class_gini = state.criterion == GINI and state.width == SIGNAL + 2
+    most_in_full = _most_levels_in_full(state)
     for column in range(first, len(index)):
         if state.n_asked * state.width > CELLS_ASKED or halt[0]:
             return column
         keys, best = index[column, start:stop], work.best[column]
         best.gain, best.information, best.position, best.discount = -inf, 0.0, 0, 0.0
-        if is_settled or not differ(keys[0], keys[-1]):
+        if is_settled or not best.is_drawn:
             continue
         known = count_known(keys)
         scored = len(keys) if state.missing == LEARN else known
@@ -66,7 +78,9 @@ def search(
         elif not is_all_known:
             combine(state, sums, KNOWN, WHOLE, WHOLE, 0.0)
             state.known_impurity, is_all_known = whole, True
-        keys, has_missing = keys[:scored], known < scored
+        keys, has_missing, state.sign = keys[:scored], known < scored, columns[column].sign
+        if state.criterion == ABSOLUTE_ERROR:
+            state.known_impurity = start_right(extras, keys)
 
         if columns[column].is_category:
             count = sum_runs(state, keys, scaled, sums, LEVELS)
@@ -74,11 +88,13 @@ def search(
             if state.categories == MULTIWAY:
                 best.gain = subsets.multiway(state, sums, candidates, sides, has_missing, best)
             elif state.categories == ONE_VS_REST:
-                best.gain = subsets.one_against_rest(state, sums, candidates, sides, has_missing)
-            elif count > MOST_LEVELS_IN_FULL or (state.n_classes <= 2 and state.min_leaf_rows == 1):
-                best.gain = subsets.best_prefix(state, sums, candidates, sides)
+                best.gain = subsets.one_against_rest(
+                    extras, state, sums, candidates, sides, has_missing
+                )
+            elif count > most_in_full:
+                best.gain = subsets.best_prefix(state, sums, extras, candidates, sides)
             else:
-                best.gain = subsets.every_subset(state, sums, candidates, sides)
+                best.gain = subsets.every_subset(state, sums, extras, candidates, sides)
             best.missing = sides[-1]
             if columns[column].wariness and state.choice == GAIN:
                 best.discount = columns[column].wariness * share_by_chance(
@@ -92,13 +108,19 @@ def search(
                     for i in range(scored):
                         work.spare_keys[i] = keys[i - n_first]
                     keys = work.spare_keys[:scored]
+                if n_first and state.criterion == ABSOLUTE_ERROR:
+                    start_right(extras, keys)
                 cuts.bound_cuts(state, keys, scaled, n_first)
                 if state.criterion == CUSTOM:
-                    count = cuts.scan_sums(state, keys, scaled, sums, candidates)
+                    count = cuts.scan_sums(extras, state, keys, scaled, sums, candidates)
+                elif state.criterion == ABSOLUTE_ERROR:
+                    count = cuts.scan_medians(extras, state, keys, candidates)
+                elif state.criterion == POISSON:
+                    count = cuts.scan_rates(extras, state, keys, scaled, sums, candidates)
                 elif is_two_class_gini or state.criterion == SQUARED_ERROR:
-                    count = cuts.scan_squares(state, keys, scaled, sums, candidates)
+                    count = cuts.scan_squares(extras, state, keys, scaled, sums, candidates)
                 else:
-                    count = cuts.scan_classes(state, keys, scaled, sums, candidates)
+                    count = cuts.scan_classes(extras, state, keys, scaled, sums, candidates)
                 cuts.keep_best_cut(state, candidates[:count], sums[KNOWN, WEIGHT], n_first, best)
 
         if state.choice != GAIN:
@@ -107,6 +129,15 @@ def search(
             # No later column can beat a perfect split.
             is_settled = best.gain >= state.impurity - state.tolerance / 1000 > 2 * state.tolerance
     return len(index)
+
+
+@jitable
+def _most_levels_in_full(state: Any) -> int:
+    """None, where a cut of the line of levels is sure to be the best subset."""
+    if state.criterion == ABSOLUTE_ERROR:
+        return MOST_LEVELS_BY_MEDIAN
+    is_limited = state.min_leaf_rows > 1 or state.min_leaf_weight > 0
+    return MOST_LEVELS_IN_FULL if is_limited or state.n_classes > 2 else 0
 
 
 @jitable
@@ -143,6 +174,6 @@ def choose(
 @jitable
 def _is_pure(keys: Array, samples: Array) -> bool:
     for i in range(1, count_known(keys)):
-        if samples[keys[i] & POSITION].target != samples[keys[0] & POSITION].target:
+        if differ_in_target(samples[keys[i] & POSITION], samples[keys[0] & POSITION]):
             return False
     return True

@@ -11,7 +11,7 @@ import numpy as np
 
 from purecart.arrays import Array
 from purecart.engine.c45 import SLACK
-from purecart.engine.compiler import jitable
+from purecart.engine.compiler import jitable, optional
 from purecart.engine.criterion import (
     clear,
     combine,
@@ -19,14 +19,16 @@ from purecart.engine.criterion import (
     gain,
     impurity,
     information,
+    move_level,
 )
-from purecart.engine.workspace import LEFT, LEVELS, ROWS, SIGNAL, WEIGHT, WHOLE
+from purecart.engine.medians import median_of_level, move_level_left
+from purecart.engine.workspace import ABSOLUTE_ERROR, LEFT, LEVELS, ROWS, SIGNAL, WEIGHT, WHOLE
 
 MOST_ORDERINGS = 4
 
 
 @jitable
-def every_subset(state: Any, sums: Array, candidates: Array, sides: Array) -> float:
+def every_subset(state: Any, sums: Array, extras: Any, candidates: Array, sides: Array) -> float:
     """In Gray's order, which moves one level at a time. The last level is never on the left."""
     clear(state, sums, LEFT)
     subsets = candidates[: 1 << (len(sides) - 1)]
@@ -35,8 +37,8 @@ def every_subset(state: Any, sums: Array, candidates: Array, sides: Array) -> fl
         subset, moved = step ^ step >> 1, 0
         while not step >> moved & 1:
             moved += 1
-        combine(state, sums, LEFT, LEFT, LEVELS + moved, 1.0 if subset >> moved & 1 else -1.0)
-        subsets[subset].score = gain(state, sums)
+        move_level(state, sums, extras, moved, 1.0 if subset >> moved & 1 else -1.0)
+        subsets[subset].score = gain(state, sums, extras)
     subset, top = first_best(subsets, state.tolerance)
     for level in range(len(sides)):
         sides[level] = (subset >> level ^ subset) & 1
@@ -44,8 +46,8 @@ def every_subset(state: Any, sums: Array, candidates: Array, sides: Array) -> fl
 
 
 @jitable
-def best_prefix(state: Any, sums: Array, candidates: Array, sides: Array) -> float:
-    """Lines the levels up and cuts the line: by the mean, or by each heavy class's share."""
+def best_prefix(state: Any, sums: Array, extras: Any, candidates: Array, sides: Array) -> float:
+    """Lines the levels up and cuts the line: by their centres, or by each heavy class's share."""
     line, best, slot = candidates[: len(sides)], -inf, -1
     for _ in range(MOST_ORDERINGS if state.n_classes > 2 else 1):
         slot = _next_heaviest(state, sums, slot) if state.n_classes > 2 else state.width - 1
@@ -55,11 +57,14 @@ def best_prefix(state: Any, sums: Array, candidates: Array, sides: Array) -> flo
             mean = sums[LEVELS + level, slot] / (sums[LEVELS + level, WEIGHT] * state.spread)
             # Rounded, so that levels which differ only by rounding keep the schema's order.
             line[level].score, line[level].position = np.rint(mean * 2**30), level
+            if state.criterion == ABSOLUTE_ERROR:
+                line[level].score = median_of_level(extras, state, level)
         _sort(line)
         clear(state, sums, LEFT)
-        for cut in line:
-            combine(state, sums, LEFT, LEFT, LEVELS + cut.position, 1.0)
-            cut.score = gain(state, sums)
+        line[-1].score = -inf
+        for cut in line[:-1]:
+            move_level(state, sums, extras, cut.position, 1.0)
+            cut.score = gain(state, sums, extras)
         at, top = first_best(line, state.tolerance)
         if top > best + state.tolerance:
             best = top
@@ -101,16 +106,21 @@ def _sort(line: Array) -> None:
             line[i].score, line[i].position = item
 
 
-@jitable
+@optional
 def one_against_rest(
-    state: Any, sums: Array, candidates: Array, sides: Array, has_missing: bool
+    extras: Any, state: Any, sums: Array, candidates: Array, sides: Array, has_missing: bool
 ) -> float:
     """Each level with the missing values and then without, and lastly those alone."""
     tries, last = candidates[: 2 * len(sides)], len(sides) - 1
     for i in range(len(tries)):
         with_missing = has_missing & (i % 2 == 0) & (i < 2 * last)
         combine(state, sums, LEFT, LEVELS + i // 2, LEVELS + last, 1.0 * with_missing)
-        tries[i].score = gain(state, sums)
+        for sign in (1.0, -1.0):
+            move_level_left(extras, state, i // 2, sign)
+            if with_missing:
+                move_level_left(extras, state, last, sign)
+            if sign > 0:
+                tries[i].score = gain(state, sums, extras)
     at, top = first_best(tries, state.tolerance)
     is_missing_alone = has_missing & (at // 2 == last)
     for level in range(len(sides)):
@@ -133,7 +143,7 @@ def multiway(
         removed -= hosts[level].score
         n_small += sums[LEVELS + level, ROWS] < state.min_leaf_rows
         n_heavy += (
-            sums[LEVELS + level, WEIGHT] * state.rows_in_quantum >= state.min_leaf_weight - SLACK
+            sums[LEVELS + level, WEIGHT] * state.rows_in_quantum >= state.c45_leaf_rows - SLACK
         )
     if joins:
         for level in range(len(hosts)):

@@ -1,32 +1,40 @@
 """The loop that grows a tree: take a node, search it, split it, and go on with its children."""
 
 from collections.abc import Callable
-from math import nan
+from math import isnan, nan
 from typing import Any, NamedTuple
 
 from purecart.arrays import TIE, Array, record
 from purecart.engine.compiler import jitable, kernel
 from purecart.engine.criterion import first_best
+from purecart.engine.medians import scale_deviations
 from purecart.engine.partition import lay_out, move_keys, move_samples, weigh
+from purecart.engine.sampling import draw_columns, scramble
 from purecart.engine.scaling import scale_residuals, scale_weights
 from purecart.engine.search import choose, search
 from purecart.engine.splitting import apply_split
-from purecart.engine.statistics import summarise
+from purecart.engine.statistics import MOST_NUMBERS, differ_in_target, summarise
 from purecart.engine.surrogates import find_surrogates
 from purecart.engine.workspace import (
+    ABSOLUTE_ERROR,
     CUSTOM,
     LEARN,
     MOST_SURROGATES,
+    POISSON,
     ROWS,
     SHARE,
+    SQUARED_ERROR,
     SURROGATE,
     WHOLE,
     Workspace,
 )
 from purecart.tree.split_table import UNKNOWN
 
-WAITING = record(start=int, stop=int, depth=int, priority=float, room=int)
-"""A node yet to be grown. Its priority is the least gain on the way to it."""
+WAITING = record(
+    start=int, stop=int, depth=int, priority=float, room=int, low=float, high=float, seed=int
+)
+"""A node yet to be grown. Its priority is the least gain on the way to it, and `low` and `high`
+bound its forecast."""
 
 
 class Output(NamedTuple):
@@ -42,6 +50,7 @@ class Output(NamedTuple):
 @kernel
 def grow_nodes(
     work: Workspace,
+    extras: Any,
     matrix: Array,
     columns: Array,
     class_weights: Array,
@@ -66,17 +75,20 @@ def grow_nodes(
         )
         start, stop, size = waiting.start, waiting.stop, waiting.stop - waiting.start
         own, values, column = samples[start:stop], out.values[state.n_values :], -1
-        summarise(own, work.counts, node, values)
+        summarise(own, state.criterion, work.counts, node, values)
         node.depth, node.arity, node.gain, node.priority = waiting.depth, 0, 0.0, waiting.priority
+
+        state.low, state.high, seed = waiting.low, waiting.high, waiting.seed
 
         # Find the best split.
         if _may_split(state, own, node):
             scale_weights(state, own, work.scaled, work.counts, class_weights)
             if not state.n_classes:
-                scale_residuals(state, own, work.scaled[:size], values[0].value)
+                _scale_targets(state, extras, own, work.scaled[:size], values[: node.n_values])
+            draw_columns(state, work.best, index, waiting)
             searched, state.is_answered = 0, state.criterion != CUSTOM
             while searched < len(index):
-                reached = search(work, index, start, stop, columns, searched, halt)
+                reached = search(work, extras, index, start, stop, columns, searched, halt)
                 if state.is_answered:
                     searched = reached
                 else:
@@ -102,7 +114,9 @@ def grow_nodes(
             split.missing = best.missing if n_unknown and state.missing == LEARN else heaviest
             if state.missing == SURROGATE:
                 split.known_gain = best.gain / (state.impurity or 1.0) if n_unknown else nan
-                find_surrogates(work, columns, index, start, own, split, out.surrogates, halt)
+                find_surrogates(
+                    extras, work, columns, index, start, own, split, out.surrogates, halt
+                )
                 for each in out.surrogates[split.first_surrogate : state.n_surrogates]:
                     apply_split(work, each, matrix, columns, index, start, own, out.levels)
             if n_unknown and state.missing != SHARE:
@@ -124,10 +138,14 @@ def grow_nodes(
                 move_keys(
                     index[column, start:end], own, size, children, work.moves, work.spare_keys
                 )
+            rise = 0 if isnan(best.middle) else columns[split.column].sign
             for i in range(len(children)):
                 below, child = stack[height - 1 + i], children[i]
                 below.start, below.stop = start + child.start, start + child.start + child.count
                 below.depth, below.priority, below.room = node.depth + 1, node.priority, 0
+                below.low = best.middle if rise * (2 * i - 1) > 0 else state.low
+                below.high = best.middle if rise * (2 * i - 1) < 0 else state.high
+                below.seed = scramble(seed ^ (i + 1))
 
         height += node.arity - 1
         state.n_nodes += 1
@@ -141,10 +159,22 @@ def grow_nodes(
 def _has_room(state: Any, out: Output, arity: int, on_stack: int) -> Any:
     return (
         (state.n_nodes < len(out.nodes))
-        & (state.n_values + state.n_classes + 2 <= len(out.values))
+        & (state.n_values + state.n_classes + MOST_NUMBERS <= len(out.values))
         & (state.n_levels + (1 + MOST_SURROGATES) * arity <= len(out.levels))
         & (arity <= on_stack)
     )
+
+
+@jitable
+def _scale_targets(state: Any, extras: Any, samples: Array, scaled: Array, values: Array) -> None:
+    """As residuals from the node's mean, rate or median, which its `values` give."""
+    centre = values[0].value / (values[1].value if state.criterion == POISSON else 1.0)
+    if state.criterion == ABSOLUTE_ERROR:
+        scale_deviations(extras, state, samples, scaled, centre)
+    else:
+        scale_residuals(state, samples, scaled, centre)
+    if state.criterion != SQUARED_ERROR:
+        state.impurity = values[-1].value / (state.unit or 1.0)
 
 
 @jitable
@@ -152,7 +182,7 @@ def _may_split(state: Any, samples: Array, node: Any) -> Any:
     rows, is_mixed = 0, state.splits_pure_nodes
     if node.depth < state.max_depth and node.priority >= state.min_priority:
         for sample in samples:
-            rows, is_mixed = rows + sample.count, is_mixed | (sample.target != samples[0].target)
+            rows, is_mixed = rows + sample.count, is_mixed | differ_in_target(sample, samples[0])
             if is_mixed and rows >= state.min_split_rows:
                 return True
     return False

@@ -4,15 +4,16 @@ from math import inf
 from typing import Any
 
 from purecart.arrays import TIE, Array
-from purecart.engine.compiler import jitable
+from purecart.engine.compiler import jitable, optional
 from purecart.engine.criterion import first_best
 from purecart.engine.sorted_index import POSITION, count_known, differ
 from purecart.engine.workspace import MOST_SURROGATES, Workspace
 from purecart.tree.split_table import UNKNOWN
 
 
-@jitable
+@optional
 def find_surrogates(
+    extras: Any,
     work: Workspace,
     columns: Array,
     index: Array,
@@ -32,7 +33,12 @@ def find_surrogates(
     for column in range(len(index)):
         keys, best = index[column, start:stop], work.best[column]
         agreeing, best.reverse = 0.0, False
-        if column != primary.column and differ(keys[0], keys[-1]) and not halt[0]:
+        if (
+            column != primary.column
+            and not columns[column].sign
+            and differ(keys[0], keys[-1])
+            and not halt[0]
+        ):
             keys = keys[: count_known(keys)]
             if columns[column].is_category:
                 agreeing = _mimic_by_levels(keys, samples, work.sides[column], usual_side)

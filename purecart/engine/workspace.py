@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from purecart.arrays import Array, record
+from purecart.families import Family
 
-GINI, ENTROPY, SQUARED_ERROR, CUSTOM = range(4)
-CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
+CRITERIA = ("gini", "entropy", "squared_error", "poisson", "absolute_error")
+GINI, ENTROPY, SQUARED_ERROR, POISSON, ABSOLUTE_ERROR, CUSTOM = range(6)
 SUBSET, ONE_VS_REST, MULTIWAY = range(3)
 LEARN, SURROGATE, SHARE = range(3)
 GAIN, GAIN_RATIO, C45 = range(3)
@@ -15,13 +16,18 @@ GAIN, GAIN_RATIO, C45 = range(3)
 WHOLE, KNOWN, LEFT, RIGHT, LEVELS = range(5)
 """The rows of `sums`: the node, the part of it that a column is scored on, that part's two
 sides, and each level present. After those come the questions for a user's criterion."""
-ROWS, WEIGHT, SQUARES, SIGNAL = range(4)
+ROWS, GIVEN, WEIGHT, SQUARES, SIGNAL = range(5)
 """The columns of `sums`. From SIGNAL on, each class present has a slot."""
 
 MOST_LEVELS_IN_FULL = 12
 MOST_SURROGATES = 5
 CELLS_ASKED = 2**16
 """A user's criterion is called once its questions fill this many cells of `sums`."""
+
+
+def code_of(family: Family) -> int:
+    name = family.objective.criterion
+    return CRITERIA.index(name) if name in family.criteria else CUSTOM
 
 
 class Rules(NamedTuple):
@@ -35,7 +41,10 @@ class Rules(NamedTuple):
     max_depth: float = np.inf
     min_split_rows: float = 2
     min_leaf_rows: int = 1
-    min_leaf_weight: float = 0.0
+    min_leaf_weight: float = -np.inf
+    limits_exposure: bool = False
+    """Whether that least weight is one of exposure."""
+    c45_leaf_rows: float = 0.0
     mean_weight: float = 1.0
     """C4.5 takes weights for numbers of rows, so it measures them in this."""
     min_impurity: float = 0.0
@@ -43,6 +52,12 @@ class Rules(NamedTuple):
     min_priority: float = -np.inf
     splits_pure_nodes: bool = False
     most_rows_alone: float = np.inf
+    max_features: int = 2**62
+    seed: int = 0
+    followed_class: int = 0
+    """The class whose probability is to be monotone."""
+    prior_events: float = 0.0
+    prior_exposure: float = 0.0
 
 
 class Progress(NamedTuple):
@@ -64,6 +79,10 @@ class Progress(NamedTuple):
     impurity: float
     known_impurity: float
     tolerance: float
+    low: float
+    high: float
+    followed_slot: int
+    sign: int
     first_cut: int
     last_cut: int
     first_asked: int
@@ -72,17 +91,18 @@ class Progress(NamedTuple):
 
 
 STATE = record(**Rules.__annotations__, **Progress.__annotations__)
-COLUMN = record(n_levels=int, is_category=bool, is_discrete=bool, wariness=float)
+COLUMN = record(n_levels=int, is_category=bool, is_discrete=bool, wariness=float, sign=int)
 """`wariness`, from 0 to 1, is how far a method distrusts a column for its many levels."""
-SAMPLE = record(row="i4", child="i4", count=int, target=float, weight=float)
+SAMPLE = record(row="i4", child="i4", count=int, target=float, exposure=float, weight=float)
 """A row at a node, or C4.5's part of one."""
-SCALED = record(weight=float, signal=float, square=float, slot="i4", count="i4")
+SCALED = record(weight=float, signal=float, given=float, slot="i4", count="i4")
 """A sample in whole numbers, whose sums are exact and so do not depend on the rows' order.
 
 Its signal is its weight times its residual, or times whether it is of the first class present.
+Its weight counts its exposure, priors and loss, and `given` is what `min_leaf_weight` counts.
 """
-CANDIDATE = record(score=float, weight=float, position=int)
-"""A split, with the weight and the number of rows on its left."""
+CANDIDATE = record(score=float, weight=float, position=int, middle=float)
+"""A split, with the weight and rows on its left, and the bound that it sets if it is monotone."""
 BEST = record(
     score=float,
     gain=float,
@@ -90,7 +110,9 @@ BEST = record(
     position=int,
     missing=int,
     discount=float,
+    middle=float,
     reverse=bool,
+    is_drawn=bool,
 )
 """A column's best split."""
 CHILD = record(score=float, start=int, count=int, filled=int)

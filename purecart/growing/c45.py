@@ -42,7 +42,7 @@ def c45(
         max_depth, min_samples_split, 1, max_leaf_nodes, min_impurity_decrease, min_impurity
     )
     family = family_under(data, "entropy", fractional=True)
-    rules = Rules(MULTIWAY, SHARE, C45, min_leaf_weight=min_samples_leaf)
+    rules = Rules(MULTIWAY, SHARE, C45, c45_leaf_rows=min_samples_leaf)
     grow = Method(
         family, rules, limits, threads, wariness=dict.fromkeys(_left_out_of_average(data), 1)
     )

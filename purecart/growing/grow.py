@@ -13,12 +13,14 @@ from purecart.engine import growth
 from purecart.engine.sorted_index import restricted, sorted_index
 from purecart.engine.statistics import samples_of
 from purecart.engine.threads import thread_count
-from purecart.engine.workspace import COLUMN, CRITERIA, CUSTOM, MULTIWAY, Rules
+from purecart.engine.workspace import ABSOLUTE_ERROR, COLUMN, MULTIWAY, Rules, code_of
 from purecart.families import Family
 from purecart.growing.criteria import Criterion, impurities
 from purecart.growing.limits import Limits, best_first
+from purecart.growing.monotone import Constraint, bounded
 from purecart.stage import Stage
 from purecart.tree.grown import GrownTree
+from purecart.tree.schema import Feature
 from purecart.tree.tree import Tree
 
 Grower: TypeAlias = Callable[[Dataset], Tree]
@@ -35,41 +37,59 @@ class Method:
     criterion: Criterion = None
     wariness: Mapping[str, float] = field(factory=dict)
     """How far, from 0 to 1, the choice of column distrusts each feature for its many levels."""
+    constraint: Constraint | None = None
 
     def __call__(self, data: Dataset) -> GrownTree:
         """For a stack of folds, their trees are the children of a root that only holds them."""
         threads = thread_count(self.threads)
+        data = _by_target(data) if code_of(self.family) == ABSOLUTE_ERROR else data
         counts = (data.counts[None] if data.stack is None else data.stack) * (data.weights > 0)
         index, mask = data.sort_order or (sorted_index(data.matrix, threads), None)
         if mask is not None or not counts.all():
             index = restricted(index, counts > 0 if mask is None else within(mask, counts > 0))
         parts, rows = counts.nonzero()
         counts = counts[parts, rows]
-        samples = samples_of(rows, data.targets, data.weights[rows] * counts, counts)
+        truth = self.family.truth(data.observed(data.schema))
+        samples = samples_of(rows, truth, data.weights[rows] * counts, counts)
         nodes, statistics, table = growth.grow(
             self._problem(data), index, samples, np.bincount(parts), threads
         )
         shape = nodes["arity"].copy(), nodes["depth"], nodes["gain"]
         tree = GrownTree(data.schema, self.family, *shape, statistics, table)
-        return best_first(tree, self.limits.max_leaf_nodes) if self.limits.max_leaf_nodes else tree
+        tree = best_first(tree, self.limits.max_leaf_nodes) if self.limits.max_leaf_nodes else tree
+        return bounded(tree, self.constraint) if self.constraint else tree
 
     def _problem(self, data: Dataset) -> growth.Problem:
-        columns = [
-            (len(f.levels), f.kind == "category", f.kind != "number", self.wariness.get(f.name, 0))
-            for f in data.schema.features
-        ]
-        code = CRITERIA.get(self.family.objective.criterion, CUSTOM)
+        def column(feature: Feature, sign: int) -> tuple[float, ...]:
+            is_category = feature.kind == "category" and not sign
+            wariness = self.wariness.get(feature.name, 0)
+            return len(feature.levels), is_category, feature.kind != "number", wariness, sign
+
+        constraint = self.constraint or Constraint((0,) * len(data.schema.features))
+        columns = list(map(column, data.schema.features, constraint.signs))
         leaves = self.limits.max_leaf_nodes if self.rules.categories != MULTIWAY else None
         return growth.Problem(
             data.matrix,
             np.array(columns, COLUMN),
             read_only(self.family.impurity_weights()),
             self.limits.added_to(self.rules, data.total_weights.sum())._replace(
-                criterion=code, mean_weight=data.mean_weight, n_classes=len(data.schema.classes)
+                criterion=code_of(self.family),
+                mean_weight=data.mean_weight,
+                n_classes=len(data.schema.classes),
+                followed_class=constraint.followed,
+                prior_events=self.family.prior[0],
+                prior_exposure=self.family.prior[1],
+                limits_exposure=data.exposure is not None,
             ),
             partial(impurities, self.criterion, self.family),
             leaves and min(leaves, len(data)) - 1,
         )
+
+
+def _by_target(data: Dataset) -> Dataset:
+    """The engine keeps each node's rows in order, and finds medians by that."""
+    order = data.targets.argsort(kind="stable")
+    return data.take(order).with_private(stack=None if data.stack is None else data.stack[:, order])
 
 
 def as_tree(grown: GrownTree) -> Tree:

@@ -62,9 +62,9 @@ def split_scores(
 
     def scored(test: Test, column: Dataset) -> tuple[float, SplitScore]:
         """After a rank, under which gains that differ only by rounding keep their order."""
-        table = stump_statistics(test, column)
+        table = stump_statistics(test, column, family)
         if family.objective.criterion in family.criteria:
-            costs = family.costs(table, family.objective.criterion)
+            costs = family.impurities(table)
         else:
             columns = table.dense(len(family.classes) or 2).T
             with np.errstate(divide="ignore", invalid="ignore"):

@@ -22,6 +22,7 @@ from purecart.stage import Stage
 from purecart.tree.tree import Tree
 
 CELLS_AT_ONCE = 2**21
+WHOLE_TREE_OPTIONS = ("max_leaf_nodes", "min_impurity_decrease", "monotone")
 
 
 @frozen
@@ -39,7 +40,7 @@ class FoldScorer:
         data, cells = presorted(self.data, self.grow), self.data.matrix.size
         grow, threads = _threads_for_folds(self.grow, cells)
         size = min(CELLS_AT_ONCE // cells, -(-len(folds) // threads))
-        stacks = partition_all(max(size * _can_stack(self.grow, self.cost), 1), folds)
+        stacks = partition_all(max(size * _can_stack(self.grow, self.cost, data), 1), folds)
         score = partial(self._score, data, grow)
         return list(concat(map_jobs(score, stacks, threads, len(folds) * cells * (threads > 1))))
 
@@ -76,8 +77,11 @@ def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
     return alone, thread_count(grow.options.get("threads"))
 
 
-def _can_stack(grow: Grower, cost: Cost) -> bool:
+def _can_stack(grow: Grower, cost: Cost, data: Dataset) -> bool:
     """Whether each node is grown by its own rows alone, and priced without being built."""
     if not (isinstance(grow, Stage) and grow.function in (cart, id3)) or callable(cost):
         return False
-    return not any(map(grow.options.get, ("max_leaf_nodes", "min_impurity_decrease")))
+    has_prior = (
+        data.schema.exposure or data.schema.event or grow.options.get("criterion") == "poisson"
+    )
+    return not (has_prior or any(map(grow.options.get, WHOLE_TREE_OPTIONS)))

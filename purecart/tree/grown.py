@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
 from types import MappingProxyType
 from typing import Any
 
@@ -58,11 +57,18 @@ class GrownTree(FlatTree):
         of_branches = iter(tests_of(self.table, at[arities > 0], self.schema))
         tests = [next(of_branches) if arity else None for arity in arities.tolist()]
         stats = self.family.stats(self.statistics.take(at))
-        return list(zip(tests, arities.tolist(), values, stats, repeat(None)))
+        probas = map(self.probas.get, indices)
+        return list(zip(tests, arities.tolist(), values, stats, probas, strict=True))
 
     def with_table(self, table: SplitTable) -> "GrownTree":
         shape = self.arity, self.depth, self.gain
         return GrownTree(self.schema, self.family, *shape, self.statistics, table)
+
+    def with_forecasts(self, outcomes: Array, probas: dict[int, tuple[float, ...]]) -> "GrownTree":
+        """The last step of growing, since the other steps go by the statistics alone."""
+        tree = self.with_table(self.table)
+        tree.outcomes, tree.probas = read_only(outcomes), MappingProxyType(probas)
+        return tree
 
     def without(self, is_cut: Array) -> "GrownTree":
         """The tree with these branches made leaves, still as arrays."""

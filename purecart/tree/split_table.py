@@ -91,7 +91,7 @@ def tests_of(table: SplitTable, branches: Array, schema: Schema) -> list[Test]:
         if not feature.has_levels:
             threshold = moment_at(cut) if feature.kind == "date" else cut
             return Threshold(name, threshold, missing, **extras)
-        if feature.kind == "ordered":
+        if not isnan(cut):
             count = int(min(cut + 1, len(levels)))
             return Subset(name, levels[:count], levels[count:], missing, **extras)
         listed = table.levels[split.first_level :][: split.n_levels].tolist()

@@ -108,7 +108,7 @@ def test_an_error_in_a_users_criterion_stops_every_thread():
     assert len(calls) < 45
 
 
-def test_each_kernel_is_compiled_for_one_signature():
+def test_each_kernel_is_compiled_once_but_for_growing_with_and_without_rare_options():
     X = np.random.default_rng(0).random((40, 3))
     for data in (DATA, pc.dataset(X, X[:, 0], weights=X[:, 1].round()), table([1], [0])):
         tree = pc.fit(data, grow=pc.cart(missing="surrogate"), cost=lambda node: 1.0)
@@ -117,5 +117,9 @@ def test_each_kernel_is_compiled_for_one_signature():
     for rows in (X, X.astype(np.float32), np.asfortranarray(X), X[::2]):
         pc.predict(pc.cart(pc.dataset(X, X[:, 0])), rows)
     pc.prune_pessimistic(pc.c45(DATA), raise_on=DATA)
-    counts = {len(getattr(each, "signatures", [0])) for each in compiler.dispatchers.values()}
-    assert counts == {1}
+    for criterion in ("poisson", "absolute_error"):
+        data = pc.dataset(X, X[:, 0])
+        pc.refit(pc.fit(data, grow=pc.cart(criterion=criterion, monotone={"x1": 1})), on=data)
+    for kernel, compiled in compiler.dispatchers.items():
+        expected = 2 if kernel.__name__ == "grow_nodes" else 1
+        assert len(getattr(compiled, "signatures", range(expected))) == expected, kernel

@@ -13,15 +13,18 @@ from tests import plain
 from tests.helpers import messy, rows_of, shape, table
 
 
-def assert_splits_as_plain(tree, data, criterion, categories, min_rows=1):
+def assert_splits_as_plain(tree, data, criterion, categories, min_rows=1, **limits):
     # Prefixes of a line of levels are tried in another order than subsets are.
     any_tie = categories == "subset" and len(data.schema.classes) <= 2 and min_rows == 1
+    any_tie &= criterion != "absolute_error" and not limits
     waiting = [(tree.root, plain.labelled_rows(data))]
     for node, rows in waiting:
         assert node.stats.weight == pytest.approx(float(sum(w for *_, w in rows)))
-        is_pure = len({y for _, y, _ in rows}) == 1
+        is_pure = len({y / row["exposure"] if "exposure" in row else y for row, y, _ in rows}) == 1
         best = (
-            [] if is_pure else plain.best_tests(data.schema, rows, criterion, categories, min_rows)
+            []
+            if is_pure
+            else plain.best_tests(data.schema, rows, criterion, categories, min_rows, **limits)
         )
         assert isinstance(node, pc.Branch) == bool(best)
         if not best:
@@ -51,6 +54,66 @@ def test_cart_picks_the_plain_splitters_tests(data, entropy, categories, min_row
     laws.well_formed(tree)
 
 
+CATEGORIES = st.sampled_from(["subset", "one_vs_rest"])
+
+
+@given(strategies.datasets(task="regression"), CATEGORIES, st.integers(1, 3))
+def test_absolute_error_picks_the_plain_splitters_tests(data, categories, min_rows):
+    tree = pc.cart(
+        data, criterion="absolute_error", categories=categories, min_samples_leaf=min_rows
+    )
+    assert_splits_as_plain(tree, data, "absolute_error", categories, min_rows)
+    laws.well_formed(tree)
+
+
+@given(strategies.datasets(exposure=True), CATEGORIES, st.integers(1, 3))
+def test_poisson_deviance_picks_the_plain_splitters_tests(data, categories, min_rows):
+    tree = pc.cart(data, categories=categories, min_samples_leaf=min_rows)
+    assert_splits_as_plain(tree, data, "poisson", categories, min_rows)
+    laws.well_formed(tree)
+
+
+@given(strategies.datasets(event=True))
+def test_survival_picks_the_plain_splitters_tests_on_the_expected_events(data):
+    tree = pc.cart(data)
+    expected = np.interp(data.y, *np.transpose(tree.objective.baseline))
+    counts = pc.dataset(
+        rows_of(data),
+        data.event * 1,
+        exposure=expected,
+        weights=data.weights,
+        like=pc.Schema(data.schema.features),
+    )
+    assert_splits_as_plain(tree, counts, "poisson", "subset")
+    assert tree.root.stats.exposure == pytest.approx(tree.root.stats.events)
+
+
+@given(strategies.datasets() | strategies.datasets(exposure=True), st.sampled_from([1, 2.5, 4]))
+def test_a_least_weight_picks_the_plain_splitters_tests(data, least):
+    def allows(test, parts):
+        return min(map(plain.exposure_of, parts)) >= least - 1e-9
+
+    tree = pc.cart(data, min_weight_leaf=least)
+    assert_splits_as_plain(tree, data, tree.objective.criterion, "subset", allows=allows)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_median_far_from_its_mark_is_found(weighted):
+    """Targets alternate between two rising clusters, so each side's median leaps at every row."""
+    random, x = np.random.default_rng(0), np.arange(700.0)
+    y, weights = (
+        x + 1000 * (x % 2) + random.random(700),
+        10.0 ** (random.integers(0, 4, 700) * weighted),
+    )
+
+    def error(part):
+        return (abs(y[part, None] - y[part]) @ weights[part]).min()
+
+    best = min(range(1, 700), key=lambda cut: error(slice(cut)) + error(slice(cut, None)))
+    stump = pc.cart(table(x, y, weights=weights), criterion="absolute_error", max_depth=1)
+    assert stump.root.test.threshold == best - 0.5
+
+
 @given(strategies.datasets(task="classification"), st.integers(1, 2))
 @example(table(["a", None, "a", "a", "b"], list("ACACA")), 2)
 def test_id3_picks_the_plain_splitters_tests(data, min_rows):
@@ -61,7 +124,8 @@ def test_id3_picks_the_plain_splitters_tests(data, min_rows):
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    ("classes", "criterion"), [(0, "squared_error"), (2, "gini"), (2, "entropy"), (6, "gini")]
+    ("classes", "criterion"),
+    [(0, "squared_error"), (0, "absolute_error"), (2, "gini"), (2, "entropy"), (6, "gini")],
 )
 def test_a_messy_table_gets_the_plain_splitters_tests(classes, criterion, weighted):
     weights = np.random.default_rng(0).choice([0, 0.1, 1, 3], 70) if weighted else None
@@ -95,7 +159,16 @@ def assert_routes_agree(grow, data):
 
 
 @pytest.mark.parametrize("classes", [2, 9])
-@pytest.mark.parametrize("grow", [*GROWERS, pc.cart(max_leaf_nodes=30)], ids=repr)
+@pytest.mark.parametrize(
+    "grow",
+    [
+        *GROWERS,
+        pc.cart(max_leaf_nodes=30),
+        pc.cart(max_features=2),
+        pc.cart(monotone={"smooth": 1}, of="c01"),
+    ],
+    ids=repr,
+)
 @pytest.mark.large
 def test_growing_in_parts_changes_nothing_on_a_messy_table(grow, classes):
     assert_routes_agree(grow, pc.dataset(*messy(400, seed=1, classes=classes, levels=20)))
@@ -144,8 +217,11 @@ def growers(data):
         pc.cart(categories="one_vs_rest"),
         pc.cart(missing="surrogate"),
         pc.cart(max_leaf_nodes=4),
+        pc.cart(max_features=1),
     ]
-    return st.sampled_from(usual + [pc.id3(), pc.id3(gain_ratio=True)] * bool(data.schema.classes))
+    if data.schema.classes:
+        return st.sampled_from([*usual, pc.id3(), pc.id3(gain_ratio=True)])
+    return st.sampled_from([*usual, pc.cart(criterion="absolute_error")])
 
 
 def remade(data, y=None, weights=None):

@@ -5,6 +5,7 @@ from purecart.analysis.comparison import Change, diff, is_pruning_of
 from purecart.analysis.importance import importance
 from purecart.analysis.questions import counterexample, disagreement, monotonic_violation
 from purecart.analysis.rules import Rule, rules
+from purecart.analysis.survival import SurvivalCurve, survival_curves
 from purecart.composition import compose_left, pipe
 from purecart.data.build import dataset
 from purecart.data.dataset import Dataset
@@ -30,7 +31,7 @@ from purecart.export.json_writer import to_json
 from purecart.export.python import to_python
 from purecart.export.records import to_dict, to_records
 from purecart.export.sql import to_sql
-from purecart.families import ClassStats, MeanStats, pool
+from purecart.families import ClassStats, MeanStats, MedianStats, RateStats, pool
 from purecart.families.impurity import entropy, gini
 from purecart.files.reading import read_csv
 from purecart.growing.c45 import c45
@@ -69,10 +70,12 @@ __all__ = [
     "Leaf",
     "Link",
     "MeanStats",
+    "MedianStats",
     "Multiway",
     "Node",
     "Objective",
     "Path",
+    "RateStats",
     "Rule",
     "Schema",
     "Selection",
@@ -81,6 +84,7 @@ __all__ = [
     "Step",
     "Subset",
     "Surrogate",
+    "SurvivalCurve",
     "Threshold",
     "Tree",
     "as_leaf",
@@ -133,6 +137,7 @@ __all__ = [
     "split",
     "split_scores",
     "staged",
+    "survival_curves",
     "to_dict",
     "to_dot",
     "to_html",

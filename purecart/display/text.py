@@ -7,6 +7,7 @@ from purecart.analysis.comparison import Change, Changes
 from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Span
 from purecart.analysis.rules import Rule, Rules, Sent
+from purecart.analysis.survival import SurvivalCurves
 from purecart.display.outline import outline
 from purecart.display.wording import (
     MOST_LEVELS,
@@ -52,6 +53,8 @@ def to_text(subject: Printable, /, *, limit: int | None = 500, depth: int | None
             lines = _links(subject, limit)
         case SplitScores():
             lines = _scores(subject, limit)
+        case SurvivalCurves():
+            lines = _curves(subject, limit)
         case Rules() | Changes():
             lines = [
                 row[0] for row in _rows(len(subject), limit, lambda i: [_sentence(subject[i])])
@@ -156,6 +159,17 @@ def _scores(scores: SplitScores, limit: int | None) -> list[str]:
         return [_question(score.test), *map(figure, (score.impurity, score.gain, score.gain_ratio))]
 
     return table(["test", "impurity", "gain", "gain ratio"], _rows(len(scores), limit, row), "<>>>")
+
+
+def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
+    def row(leaf: int) -> list[str]:
+        curve = curves[leaf]
+        median = "not reached" if curve.median is None else figure(curve.median)
+        return [str(leaf), figure(max(curve.at_risk, default=0)), figure(sum(curve.events)), median]
+
+    return table(
+        ["leaf", "weight", "events", "median time"], _rows(len(curves), limit, row), ">>>>"
+    )
 
 
 def _question(test: Test) -> str:

@@ -61,10 +61,10 @@ def check_alpha_pruner(
         pruning_is_optimal(tree, cost=cost, pruner=f)
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 
-    if trees is None and cost in ("gini", "entropy", "squared_error"):
-        trees = strategies.trees(
-            task="regression" if cost == "squared_error" else "classification", forecasts=True
-        )
+    if trees is None and cost in ("gini", "entropy"):
+        trees = strategies.trees(task="classification", forecasts=True)
+    elif trees is None and cost in ("squared_error", "absolute_error", "poisson"):
+        trees = strategies.trees(criterion=cost, forecasts=True)
     _for_all(check, trees, max_examples, random_seed)
 
 
@@ -144,6 +144,8 @@ def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
 
 def _narrower(tree: Tree) -> Iterator[Tree]:
     """The tree without one child of a branch that has three or more."""
+    if tree.objective.criterion == "absolute_error":  # its statistics could not follow
+        return
     for address, node in walk(tree):
         if isinstance(node, Branch) and isinstance(node.test, Multiway) and len(node.children) > 2:
             test = Multiway(node.test.feature, node.test.levels[:-1])

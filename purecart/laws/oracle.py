@@ -6,6 +6,8 @@ from itertools import pairwise
 from math import fsum, isclose, log, log1p
 from typing import Any
 
+from attrs import astuple
+
 from purecart.pruning.costs import Cost
 from purecart.tree.nodes import Branch, Leaf, Node, as_leaf, children
 from purecart.tree.traversal import refold
@@ -54,6 +56,11 @@ def _says_the_same(a: Any, b: Any) -> bool:
             and len(ours.counts) == len(theirs.counts)
             and all(map(isclose, ours.counts, theirs.counts))
         )
+    if not hasattr(theirs, "sse"):
+        return isclose(a.value, b.value) and all(
+            isclose(x, y, abs_tol=1e-14 * getattr(theirs, "events", 0))
+            for x, y in zip(astuple(ours), astuple(theirs), strict=True)
+        )
     means = (a.value, b.value), (ours.mean, theirs.mean)
     return isclose(ours.sse, theirs.sse) and all(is_same_mean(x, y, theirs) for x, y in means)
 
@@ -98,13 +105,29 @@ def expected_loss(tree: Tree, counts: tuple[float, ...], label: Any) -> Fraction
     )
 
 
+def deviance_at(stats: Any, rate: float) -> float:
+    """That of a node's rows, were they all given this rate."""
+    events, expected = stats.events, stats.exposure * rate
+    surprise = events * log1p((events - expected) / expected) if events and expected else 0.0
+    return float(stats.deviance + 2 * max(surprise - (events - expected), 0))
+
+
+def numeric_cost(tree: Tree, stats: Any) -> float:
+    if not hasattr(stats, "deviance"):
+        return float(stats.sse if hasattr(stats, "sse") else stats.sae)
+    prior, one = tree.objective.prior_rate, tree.objective.mean_weight
+    if prior is None:
+        return float(stats.deviance)
+    return deviance_at(stats, (stats.events + one) / (stats.exposure + one / prior))
+
+
 def leaf_cost(tree: Tree, node: Any, cost: Cost | None) -> Fraction:
     objective = tree.objective
     cost = cost or ("error" if objective.loss else objective.criterion)  # type: ignore[assignment]
     if callable(cost):
         return Fraction(cost(node))
     if not tree.schema.classes:
-        return Fraction(node.stats.sse)
+        return Fraction(numeric_cost(tree, node.stats))
     if cost == "error":
         return min(expected_loss(tree, node.stats.counts, label) for label in tree.schema.classes)
     counts = prior_counts(tree, node.stats.counts)

@@ -20,6 +20,8 @@ KINDS: tuple[Kind, ...] = ("number", "category", "ordered", "date")
 NUMBERS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, -100.0, 0.1, 2.5, 1e9])
 DATES = st.integers(1, 6).map(lambda day: datetime(2020, 1, day))
 AMOUNTS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 5.0, 10.0, -4.0, 0.5, 0.1, 0.7])
+COUNTS = st.sampled_from([0.0, 1.0, 0.0, 2.0, 3.0, 10.0])
+TIMES = st.sampled_from([1.0, 2.0, 3.0, 0.5, 5.0, 0.1])
 WEIGHTS = st.sampled_from([1.0, 2.0, 3.0, 0.5, 0.1, 10.0])
 
 
@@ -89,8 +91,15 @@ def datasets(
     max_levels: int = 4,
     missing: bool = True,
     weights: bool = True,
+    exposure: bool = False,
+    event: bool = False,
 ) -> Dataset:
-    """Small data sets, some with missing values and some with weights unless those are off."""
+    """Small data sets, some with missing values and some with weights unless those are off.
+
+    With `exposure` the target is a count, and with `event` a time that may be censored.
+    """
+    task = "regression" if exposure or event else task
+    amounts = COUNTS if exposure else TIMES if event else AMOUNTS
     schema = schema or draw(
         schemas(
             task=task,
@@ -102,13 +111,20 @@ def datasets(
     )
     row = st.tuples(
         rows(schema, missing=missing and draw(st.booleans()), unseen=False),
-        st.sampled_from(schema.classes) if schema.classes else AMOUNTS,
+        st.sampled_from(schema.classes) if schema.classes else amounts,
         WEIGHTS if weights and draw(st.booleans()) else st.just(1.0),
     )
     # Left alone, Hypothesis draws lists too short to grow anything on.
     least = draw(st.integers(min_rows, max(min_rows, max_rows * 3 // 4)))
     X, y, given = zip(*draw(st.lists(row, min_size=least, max_size=max_rows)), strict=True)
-    return dataset(X, y, weights=given if np.any(np.array(given) != 1) else None, like=schema)
+    return dataset(
+        X,
+        y,
+        weights=given if np.any(np.array(given) != 1) else None,
+        exposure=[draw(TIMES) for _ in y] if exposure else None,
+        event=[True, *(draw(st.booleans()) for _ in y[1:])] if event else None,
+        like=schema,
+    )
 
 
 def known_values(feature: Feature) -> st.SearchStrategy[Any]:

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from purecart.editing.primitives import rewrite, unreached
 from purecart.families import ClassStats, MeanStats, Stats, pool
+from purecart.families.impurity import IMPURITIES
+from purecart.growing.criteria import CriterionName
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
+from purecart.strategies.statistics import restated
 from purecart.strategies.tables import AMOUNTS, KINDS, WEIGHTS, known_values, schemas
 from purecart.tree.nodes import Address, Branch, Leaf, Node
 from purecart.tree.objective import Objective
@@ -28,6 +31,7 @@ def trees(
     *,
     schema: Schema | None = None,
     task: Task | None = None,
+    criterion: CriterionName | None = None,
     kinds: Collection[Kind] = KINDS,
     max_leaves: int = 12,
     max_depth: int = 6,
@@ -44,12 +48,16 @@ def trees(
 
     Each switch allows a feature in some of the trees; turn it off to keep it out of all. With
     `forecasts`, some have values and probabilities that do not follow from their statistics.
+    Trees of rates or medians are drawn only when `criterion` asks for them.
     """
+    if criterion:
+        task = "classification" if criterion in IMPURITIES else "regression"
     schema = schema or draw(
         schemas(task=task, kinds=kinds, max_features=max_features, max_classes=max_classes)
     )
     objective = Objective(
-        draw(st.sampled_from(["gini", "entropy"])) if schema.classes else "squared_error"
+        criterion
+        or (draw(st.sampled_from(list(IMPURITIES))) if schema.classes else "squared_error")
     )
     scales = WEIGHTS if weights and draw(RARELY) else st.just(1.0)
     usable = [
@@ -86,6 +94,9 @@ def trees(
         root = Leaf(None, _stats(draw, schema, 1.0))
     if schema.classes and priors_and_loss and draw(RARELY):
         objective = _with_stakes(draw, objective, len(schema.classes))
+    if criterion == "poisson":
+        objective = evolve(objective, prior_rate=draw(st.sampled_from([1.0, 0.1, None])))
+    root = restated(root, criterion) if criterion in ("poisson", "absolute_error") else root
     draft = Tree(root, schema, objective)
     tree = draft.with_root(_decided(root, draft))
     return rewrite(tree, fn=partial(_with_forecast, schema)) if forecasts and draw(RARELY) else tree
@@ -170,7 +181,7 @@ def _with_stakes(draw: st.DrawFn, objective: Objective, n_classes: int) -> Objec
 
 def _mirrored(node: Node) -> Node:
     """A copy with the classes reversed, or the means negated: the same links, other predictions."""
-    stats = node.stats
+    stats: Any = node.stats
     stats = (
         evolve(stats, counts=stats.counts[::-1])
         if isinstance(stats, ClassStats)

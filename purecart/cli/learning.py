@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable
 from itertools import count, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -16,18 +17,21 @@ from purecart.cli.summary import target_line, what_was_read
 from purecart.display.wording import counted
 from purecart.formatting import shown
 from purecart.selection.folds import Folds, refuse_counts_as_weights
+from purecart.tree.spelling import gist
+
+FOR_CART = ("criterion", "priors", "monotone", "of", "max_features", "min_weight_leaf")
 
 
 def learn(options: Namespace) -> None:
     if options.output:
         raise ValueError("--output is for predictions, which need --load")
     check_outputs([options.html, options.save], [options.file])
-    grower = _grower(options)
     if options.leaves < 1:
         raise ValueError(f"--leaves must be at least 1; got {options.leaves}")
     with status() as say, compiling_ahead():
         say("reading")
         data = _read(options)
+        grower = _grower(options, data.schema.classes)
         train, test, folds = _divided(data, options)
         grown = count(1)
 
@@ -55,14 +59,21 @@ def learn(options: Namespace) -> None:
         pc.to_text(selection, limit=24),
         sep="\n\n",
     )
+    if test.event is not None:
+        print(f"\nThe leaves on held-out rows:\n{pc.survival_curves(tree, on=test)}")
     if tree.n_leaves < selection.best.n_leaves:
         print(f"That step was then pruned to {counted(tree.n_leaves, 'leaf', 'leaves')}.")
 
 
-def _grower(options: Namespace) -> Callable[[pc.Dataset], pc.Tree]:
-    given = {name: vars(options)[name] for name in ("criterion", "priors") if vars(options)[name]}
+def _grower(options: Namespace, classes: tuple[Any, ...]) -> Callable[[pc.Dataset], pc.Tree]:
+    given = {name: value for name in FOR_CART if (value := vars(options)[name]) is not None}
     if given and options.method != "cart":
-        raise ValueError(f"--{next(iter(given))} is for --method cart")
+        raise ValueError(f"--{next(iter(given)).replace('_', '-')} is for --method cart")
+    if "of" in given:
+        spelt = {key(str(label)): label for key in (gist, str) for label in classes}
+        given["of"] = spelt.get(options.of, spelt.get(gist(options.of), options.of))
+    if "max_features" in given:
+        given["seed"] = options.seed
     grower: Callable[[pc.Dataset], pc.Tree] = getattr(pc, options.method)(**given)
     return grower
 
@@ -97,7 +108,7 @@ def _between_groups(data: pc.Dataset, cuts: list[int]) -> list[int]:
 
 def _read(options: Namespace) -> pc.Dataset:
     columns = ["target", "names", "drop", "categorical", "numeric", "weights", "counts", "groups"]
-    passed = [*columns, "task", "drop_missing_target"]
+    passed = [*columns, "exposure", "event", "task", "drop_missing_target"]
     if options.file is None:
         for name in filter(vars(options).get, passed):
             raise ValueError(f"--{name.replace('_', '-')} needs a FILE to read")
@@ -106,4 +117,6 @@ def _read(options: Namespace) -> pc.Dataset:
         raise ValueError("name the column to predict with --target")
     given = {name: vars(options)[name] for name in (*passed, *NOTATION, "encoding")}
     data: pc.Dataset = pc.read_csv(options.file, **given)
-    return without_identifiers(data, keep=[*options.categorical, *options.numeric])
+    return without_identifiers(
+        data, keep=[*options.categorical, *options.numeric, *(options.monotone or ())]
+    )

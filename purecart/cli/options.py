@@ -1,11 +1,13 @@
 """The command's options."""
 
-from argparse import ArgumentParser
+import re
+from argparse import ArgumentParser, ArgumentTypeError
 from math import inf
 from pathlib import Path
 from typing import NoReturn, get_args
 
 from purecart import __version__
+from purecart.growing.criteria import CriterionName
 from purecart.prediction.score import Metric
 
 NOTATION = ("names", "missing", "delimiter", "decimal", "date_format", "first_year")
@@ -18,6 +20,19 @@ class _Parser(ArgumentParser):
 
 def _listed(text: str) -> list[str]:
     return [item.strip() for item in text.split(",")]
+
+
+def _signs(text: str) -> dict[str, int]:
+    pairs = [re.fullmatch(r"(.+?) *[=:] *([+-]?1|[+-])", item) for item in _listed(text)]
+    if not all(pairs):
+        raise ArgumentTypeError(f"give each column with 1 or -1, as in age=1,debt=-1, not {text!r}")
+    return {pair[1]: -1 if "-" in pair[2] else 1 for pair in filter(None, pairs)}
+
+
+def _amount(text: str) -> int | float | str:
+    return (
+        int(text) if text.isdecimal() else float(text) if re.fullmatch(r"\d*\.\d+", text) else text
+    )
 
 
 def build_parser() -> ArgumentParser:
@@ -38,8 +53,24 @@ def build_parser() -> ArgumentParser:
     add = parser.add_argument_group("learning").add_argument
     add("--target", metavar="COLUMN", help="the column to predict")
     add("--method", choices=["cart", "id3", "c45"], default="cart", help="default: cart")
-    add("--criterion", choices=["gini", "entropy", "squared_error"], help="for cart")
+    add("--criterion", choices=get_args(CriterionName), help="for cart")
     add("--priors", choices=["balanced"], help="for cart: give every class the same weight")
+    add(
+        "--monotone",
+        type=_signs,
+        metavar="A=1,B=-1",
+        help="for cart: columns with which the forecast may only rise (1) or only fall (-1)",
+    )
+    add("--of", metavar="CLASS", help="the class whose probability --monotone is about")
+    add(
+        "--max-features", type=_amount, metavar="N", help="for cart: a count, a share, sqrt or log2"
+    )
+    add(
+        "--min-weight-leaf",
+        type=float,
+        metavar="W",
+        help="for cart: a leaf's least weight or exposure",
+    )
     add("--task", choices=["classification", "regression"], help="default: follows the target")
     add(
         "--rule",
@@ -91,6 +122,8 @@ def build_parser() -> ArgumentParser:
     add("--weights", metavar="COLUMN", help="the column of rows' relative importance")
     add("--counts", metavar="COLUMN", help="the column that says how many rows each stands for")
     add("--groups", metavar="COLUMN", help="rows with the same value here are held out together")
+    add("--exposure", metavar="COLUMN", help="the time or size over which the target was counted")
+    add("--event", metavar="COLUMN", help="false or 0 where the target, a time, is censored")
     add(
         "--missing",
         type=lambda text: ["", *_listed(text)],

@@ -29,7 +29,7 @@ def _figures(trees: list[pc.Tree], test: pc.Dataset, metric: Any) -> Iterator[li
         ]
 
     yield [family.score_name, *usual(test)]
-    if metric:
+    if metric := metric or ("absolute_error" if family.metrics[0] == "absolute_error" else None):
         losses = (figure(pc.score(tree, on=test, metric=metric), 4) for tree in trees)
         yield [metric.replace("_", " "), *losses]
     if not family.classes:

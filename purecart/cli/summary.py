@@ -33,6 +33,8 @@ def target_line(data: pc.Dataset) -> str:
     holds = (
         f"{counted(len(classes), 'class', 'classes')}: {some(classes, 6)}" if classes else "numbers"
     )
+    holds += f", over {shown(data.schema.exposure)}" * bool(data.schema.exposure)
+    holds += f", censored by {shown(data.schema.event)}" * bool(data.schema.event)
     return _wrapped(f"target: {shown(data.schema.target)} ({holds})")
 
 

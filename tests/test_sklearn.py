@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import purecart as pc
 from purecart import laws
 from purecart.sklearn import TreeClassifier, TreeRegressor, from_sklearn
-from tests.helpers import rows_of
+from tests.helpers import rows_of, shape
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
@@ -82,8 +82,6 @@ def test_an_imported_tree_predicts_as_its_source(model):
     ("model", "names", "error", "message"),
     [
         (LinearRegression(), None, TypeError, "LinearRegression"),
-        (DecisionTreeRegressor(criterion="absolute_error"), None, ValueError, "squared error"),
-        (DecisionTreeRegressor(monotonic_cst=[1]), None, ValueError, "monotonic"),
         (DecisionTreeRegressor(), ["a", "b"], ValueError, "1 different names"),
     ],
 )
@@ -108,3 +106,90 @@ def test_a_model_fitted_on_integer_names_predicts_that_frame(labels):
     frame = pd.DataFrame([[1, 5], [1, 6]], columns=labels)
     tree = from_sklearn(DecisionTreeClassifier().fit(frame, ["a", "b"]))
     assert pc.predict(tree, frame).tolist() == ["a", "b"]
+
+
+def tie_free(rows=300):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, 3)).astype(np.float32).astype(float)
+    return X, random.gamma(2, np.exp(X[:, 0] / 2 - (X[:, 1] > 0))), random.random(rows) + 0.5
+
+
+@pytest.mark.parametrize("criterion", ["poisson", "absolute_error"])
+def test_the_tests_are_scikit_learns_where_nothing_ties(criterion):
+    X, y, weights = tie_free(2000)
+    options = {"criterion": criterion, "min_samples_leaf": 40}
+    theirs = DecisionTreeRegressor(**options).fit(X, y, weights)
+    ours = TreeRegressor(**options).fit(X, y, weights)
+    assert (ours.get_n_leaves(), ours.get_depth()) == (theirs.get_n_leaves(), theirs.get_depth())
+    assert (ours.get_n_leaves() > 30, ours.apply(X).tolist()) == (True, theirs.apply(X).tolist())
+    assert (ours.decision_path(X) != theirs.decision_path(X)).nnz == 0
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeRegressor(criterion="poisson"),
+        DecisionTreeRegressor(criterion="absolute_error"),
+        DecisionTreeRegressor(monotonic_cst=[1, -1, 0]),
+        DecisionTreeClassifier(monotonic_cst=[1, -1, 0]),
+    ],
+    ids=repr,
+)
+def test_trees_of_other_kinds_are_imported(model):
+    X, y, weights = tie_free()
+    model.set_params(random_state=0, min_samples_leaf=3)
+    is_classifier = isinstance(model, DecisionTreeClassifier)
+    laws.well_formed(tree := from_sklearn(model.fit(X, y > 1 if is_classifier else y, weights)))
+    assert pc.predict(tree, -X).tolist() == model.predict(-X).tolist()
+    if is_classifier:
+        np.testing.assert_allclose(pc.predict_proba(tree, -X), model.predict_proba(-X))
+    if model.monotonic_cst:
+        assert all(
+            pc.monotonic_violation(s.tree, feature="x0") is None for s in pc.pruning_path(tree)
+        )
+    else:
+        refitted = pc.refit(tree, on=pc.dataset(X, y, weights=weights))
+        assert pc.importance(tree) == pytest.approx(pc.importance(refitted))
+
+
+@pytest.mark.skipif(
+    "categorical_features" not in DecisionTreeRegressor().get_params(),
+    reason="categorical splits came in scikit-learn 1.10",
+)
+def test_categorical_splits_are_imported():
+    random = np.random.default_rng(0)
+    town, code = random.choice([*"pqrstu", None], 400), random.integers(0, 70, 400) * 10
+    frame = pd.DataFrame({"town": pd.Categorical(town), "x": random.random(400), "code": code})
+    model = DecisionTreeRegressor(categorical_features=["town", "code"], max_depth=6)
+    tree = from_sklearn(model.fit(frame[:300], random.random(300)))
+    assert tree.flat.features == {"town", "x", "code"}
+    assert pc.predict(tree, frame).tolist() == model.predict(frame).tolist()
+
+
+def test_scikit_learns_forms_of_the_options(credit):
+    frame, is_bad = pd.DataFrame(rows_of(credit)), credit.y == "bad"
+
+    def tests(**options):
+        return shape(TreeClassifier(**options).fit(frame, credit.y).tree_)
+
+    assert tests(min_samples_leaf=0.05) == tests(min_samples_leaf=50) != tests()
+    assert tests(min_samples_split=0.2) == tests(min_samples_split=200)
+    assert tests(min_weight_fraction_leaf=0.05) == shape(pc.cart(credit, min_weight_leaf=50))
+    balanced = pc.dataset(frame, credit.y, weights=np.where(is_bad, 7, 3))
+    assert tests(class_weight="balanced") == shape(pc.cart(balanced))
+    weighted = pc.dataset(frame, credit.y, weights=np.where(is_bad, 5, 1))
+    assert tests(class_weight={"bad": 5, "good": 1}) == shape(pc.cart(weighted))
+    signs = [-(name == "duration") for name in frame]
+    assert tests(monotonic_cst=signs) == shape(
+        pc.cart(credit, monotone={"duration": -1}, of="good")
+    )
+    assert tests(max_features="sqrt", random_state=3) == shape(
+        pc.cart(credit, max_features=4, seed=3)
+    )
+
+
+def test_a_regressor_takes_an_exposure_or_an_event():
+    X, y, time = tie_free()
+    for given in ({"exposure": time}, {"event": time > 1}):
+        assert TreeRegressor(folds=10).fit(X, y, **given).tree_ == pc.fit(pc.dataset(X, y, **given))

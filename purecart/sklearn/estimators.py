@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -17,18 +18,10 @@ from sklearn.utils.validation import (
 import purecart as pc
 from purecart.arrays import Array
 from purecart.data.tables import named_columns, require_one_order
-from purecart.stage import require_one_of
+from purecart.engine.routing import paths
+from purecart.prediction.routing import leaves_of, matrix_of
+from purecart.sklearn.options import grower_for, seed_from, weighted_by_class
 from purecart.tree.schema import Task
-
-_OWN = ("method", "categorical", "ccp_alpha", "folds", "rule", "metric", "random_state")
-
-
-def _seed(random_state: Any) -> int:
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**31 - 1))
-    if isinstance(random_state, np.random.Generator):
-        return int(random_state.integers(2**31 - 1))
-    return random_state or 0
 
 
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
@@ -41,10 +34,17 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         missing: str | None = None,
         priors: Any = None,
         loss: Any = None,
+        class_weight: Any = None,
+        monotone: Any = None,
+        monotonic_cst: Any = None,
+        of: Any = None,
         categorical: Any = None,
+        max_features: Any = None,
         max_depth: int | None = None,
-        min_samples_split: int | None = None,
-        min_samples_leaf: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float | None = None,
+        min_weight_leaf: float | None = None,
+        min_weight_fraction_leaf: float | None = None,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float | None = None,
         ccp_alpha: float | None = None,
@@ -63,23 +63,23 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _fit(self, X: Any, y: Array, weights: Any, task: Task) -> Self:
-        require_one_of("method", self.method, "cart", "id3", "c45")
+    def _fit(self, X: Any, y: Array, weights: Any, task: Task, **companions: Any) -> Self:
         if self.folds is not None and self.ccp_alpha is not None:
             raise ValueError("give folds to choose α, or ccp_alpha to set it, but not both")
-        options = {
-            k: v for k, v in self.get_params(deep=False).items() if v is not None and k not in _OWN
-        }
-        grow = getattr(pc, self.method)(**options)
         table = self._table(X, reset=True)
         weights = np.full(len(y), weights) if isinstance(weights, Real) else weights
+        if self.class_weight is not None:
+            weights = weighted_by_class(self.class_weight, X, y, weights, task)
         data = pc.dataset(
             table,
             y,
             weights=weights,
             task=task,
             categorical=() if self.categorical is None else self.categorical,
+            **companions,
         )
+        seed = seed_from(self.random_state)
+        grow = grower_for(self.get_params(deep=False), data, seed)
         if self.folds is not None:
             self.selection_ = pc.cross_validate(
                 data,
@@ -87,7 +87,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 folds=self.folds,
                 rule=self.rule,
                 metric=self.metric,
-                seed=_seed(self.random_state),
+                seed=seed,
             )
             self.tree_ = self.selection_.tree
         else:
@@ -129,6 +129,37 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         assert_all_finite(target, input_name="y")
         return target
 
+    def apply(self, X: Any) -> Array:
+        """The leaf that each row reaches, by its place among all the nodes in preorder."""
+        places: Array = self._places[self._leaves(X)]
+        return places
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix with a 1 for each node on each row's way, numbered as in `apply`."""
+        leaves = self._leaves(X)
+        flat = self.tree_.flat
+        rows, nodes = paths(flat.parent, flat.depth, leaves, range(len(leaves)))
+        ones = np.ones(len(rows), np.int64)
+        return csr_matrix((ones, (rows, self._places[nodes])), (len(leaves), len(flat)))
+
+    def get_depth(self) -> int:
+        check_is_fitted(self, "tree_")
+        return self.tree_.depth
+
+    def get_n_leaves(self) -> int:
+        check_is_fitted(self, "tree_")
+        return self.tree_.n_leaves
+
+    def _leaves(self, X: Any) -> Array:
+        table = self._table(X)
+        return leaves_of(self.tree_, matrix_of(self.tree_, table), self.threads)
+
+    @property
+    def _places(self) -> Array:
+        check_is_fitted(self, "tree_")
+        flat = self.tree_.flat
+        return np.lexsort((flat.depth, flat.leaf_ids)).argsort()
+
     @property
     def feature_importances_(self) -> Array:
         """Each feature's share of the impurity removed."""
@@ -142,7 +173,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classifier that takes frames with strings as they are. The fitted tree is `tree_`.
 
     It grows a full tree by `method`, and prunes at `ccp_alpha` or by cross-validation with
-    `folds`, if either is given. The other options are the grower's, with None for its default.
+    `folds`, if either is given. The other options are the grower's, with None for its default;
+    and scikit-learn's `class_weight`, `monotonic_cst` and sizes given as shares.
 
     >>> pc.sklearn.TreeClassifier().fit([["red"], ["blue"]], [1, 0]).predict([["red"]]).tolist()
     [1]
@@ -172,8 +204,12 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     Threshold(feature='x0', threshold=1.5, missing=0)
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return self._fit(X, self._target(X, y), sample_weight, "regression")
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None, event: Any = None
+    ) -> Self:
+        """With `exposure` it predicts a rate, and with `event` a relative hazard."""
+        y = self._target(X, y)
+        return self._fit(X, y, sample_weight, "regression", exposure=exposure, event=event)
 
     def predict(self, X: Any) -> Array:
         table = self._table(X)

@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks import jobs
+from tests.benchmarks import accuracy, jobs
 
 
 def span(seconds):
@@ -40,6 +40,7 @@ GROUPS = dict.fromkeys(
         "grow",
         "shapes",
         "methods",
+        "kinds",
         "path",
         "predict",
         "interfaces",
@@ -55,6 +56,7 @@ GROUPS = dict.fromkeys(
             f"{peak / size:.1f}",
         ),
     ),
+    "monotone": (("Table", "scikit-learn", "`cart`", "`fit`"), lambda *cells: cells),
     "transforms": (
         ("Job", "199 nodes", "199,999 nodes"),
         lambda name, *times: (name, *map(span, times)),
@@ -65,5 +67,5 @@ if __name__ == "__main__":
     for group in sys.argv[1:] or GROUPS:
         header, row = GROUPS[group]
         print(f"\n{group}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-        for result in getattr(jobs, group)():
+        for result in (getattr(jobs, group, None) or getattr(accuracy, group))():
             print(f"| {' | '.join(row(*result))} |", flush=True)

@@ -105,6 +105,27 @@ def methods():
     )
 
 
+def kinds():
+    def timed(name, table, theirs=None, **options):
+        ours = seconds(lambda: pc.cart(data_of(*table), **options))
+        return name, ours, {"scikit-learn": peers.scikit_learn(*table, **(theirs or options))}
+
+    X, y = tables.amounts()
+    counts = np.random.default_rng(0).poisson(np.exp(y / 10 - 1.5)).astype(float)
+    name, ours, theirs = timed("Poisson", (X, counts), criterion="poisson")
+    yield name, ours, theirs | {"rpart": peers.rpart(X, counts, method=["poisson"])}
+    yield timed("Absolute error", (X, y), criterion="absolute_error")
+    for rows in (25_000, 100_000, 400_000):
+        name = f"The same to depth 1, {rows:,} rows"
+        yield timed(name, tables.amounts(rows), criterion="absolute_error", max_depth=1)
+    for name, table, of in [("regression", (X, y), None), ("two classes", tables.classes(), 1)]:
+        for count in (5, 20):
+            signs = [int(column < count) for column in range(20)]
+            monotone = {f"x{column}": sign for column, sign in enumerate(signs)}
+            label = f"Monotone in {count} columns, {name}"
+            yield timed(label, table, {"monotonic_cst": signs}, monotone=monotone, of=of)
+
+
 def fresh(tree):
     """The same tree with nothing cached."""
     return pc.Tree(tree.root, tree.schema, tree.objective)

@@ -50,9 +50,13 @@ def encoded(X):
     return X.assign(**dict(zip(text, OrdinalEncoder().fit_transform(X[text]).T, strict=True)))
 
 
-def scikit_learn(X, y, weights=None, depth=None):
+def scikit_learn(X, y, weights=None, depth=None, **options):
     tree = DecisionTreeRegressor if is_regression(y) else DecisionTreeClassifier
-    return seconds(lambda: tree(max_depth=depth, random_state=0).fit(encoded(X), y, weights))
+    return seconds(
+        lambda: tree(**{"max_depth": depth, "random_state": 0, **options}).fit(
+            encoded(X), y, weights
+        )
+    )
 
 
 def xgboost(X, y, weights=None, depth=None):
@@ -121,14 +125,14 @@ def outside(command, frame, arguments=(), missing="", limit=30):
             return inf
 
 
-def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0):
+def rpart(X, y, weights=None, depth=None, surrogates=0, folds=0, method=()):
     if not shutil.which("Rscript"):
         return None
     repeats = 50 if len(y) < 2000 else 5 if len(y) < 20_000 else 2 - bool(folds or len(y) > 1e5)
     return outside(
         ["Rscript", HERE / "rpart.R"],
         as_frame(X, y, weights),
-        [depth or 30, surrogates, folds, repeats],
+        [depth or 30, surrogates, folds, repeats, *method],
     )
 
 

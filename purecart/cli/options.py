@@ -10,7 +10,7 @@ from purecart import __version__
 from purecart.growing.criteria import CriterionName
 from purecart.prediction.score import Metric
 
-NOTATION = ("names", "missing", "delimiter", "decimal", "date_format", "first_year")
+NOTATION = ("names", "missing", "sheet", "delimiter", "decimal", "date_format", "first_year")
 
 
 class _Parser(ArgumentParser):
@@ -131,6 +131,7 @@ def build_parser() -> ArgumentParser:
         help="what means missing, besides an empty cell (default: NA, NULL, ? and the like)",
     )
     add("--drop-missing-target", action="store_true", help="leave out rows with no target")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the one that has the columns)")
     add("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
     add(
         "--delimiter",

@@ -101,7 +101,12 @@ def _schema(entry: Any) -> Schema:
 def _notation(entry: Any) -> Notation:
     notation = Notation(**typed(entry, dict))
     pairs = (*notation.units, *notation.date_formats)
-    for text in (notation.delimiter, notation.date_format, *chain.from_iterable(pairs)):
+    for text in (
+        notation.sheet,
+        notation.delimiter,
+        notation.date_format,
+        *chain.from_iterable(pairs),
+    ):
         typed(text, str, NoneType)
     typed(notation.first_year, int, NoneType)
     if notation.decimal not in (None, ".", ","):

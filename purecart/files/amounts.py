@@ -20,7 +20,7 @@ AMOUNT = re.compile(
     rf"(?P<digits>[.,]?\d(?:[\d.,{GROUPING}]*[\d.,])?(?:[eE][+-]?\d+)?)"
     rf" ?(?:(?P<after>{CURRENCY}|%)|(?P<word>°?[^\W\d]\S{{,15}}|°))?"
 )
-NOT_FINITE = re.compile(r"[+-]?(inf|infinity|nan)", re.IGNORECASE)
+NOT_FINITE = re.compile(r"[+-]?(inf|infinity|nan)", re.IGNORECASE | re.ASCII)
 ACCOUNTING = re.compile(r"\(([^+-]+)\)|([^+-]+)-")
 """A negative amount as a ledger has it: (5.00) or 5.00-."""
 CODE = re.compile(r"[+-]?0[0-9]+")

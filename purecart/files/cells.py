@@ -49,6 +49,9 @@ class Cells:
     def texts(self) -> list[str]:
         return list(map(self._between, self.starts.tolist(), self.ends.tolist()))
 
+    def is_quoted(self, position: int) -> bool:
+        return bool(self.utf8[self.starts[position] - 1] == QUOTE)
+
     def _between(self, start: int, end: int) -> str:
         text = self.utf8[start:end].decode()
         return text.replace('""', '"') if self.utf8[start - 1] == QUOTE else text

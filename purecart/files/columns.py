@@ -37,6 +37,8 @@ class ColumnReader:
             parsed = self.parse(Texts(name, raw, self.sheet.lines, self.missing(model)), family)
         else:
             parsed = Parsed(read_column(name, raw, as_category=family == "levels"))
+            if held == "numbers" and holds(parsed.column.feature) == "text":
+                raise ValueError(f"the file stores {name!r} as text; convert it to numbers there")
         if model and not parsed.column.is_blank:
             _require_unit(name, parsed.unit, dict(self.learnt.units).get(name, ""))
         column = _without(parsed.column, self.markers or ())
@@ -58,10 +60,9 @@ class ColumnReader:
         return [Texts(name, cells, self.sheet.lines, self.missing()) for name, cells in pairs]
 
     def parse(self, texts: Texts, family: str | None) -> Parsed:
-        first = next(iter(texts.glance().counts), None)
-        if family is None and (form := self.given.date_format):
-            family = "dates" if has_format(next(iter(texts.counts), ""), form) else None
-        may_be_plain = family in (None, "numbers") and (first is None or is_number(first))
+        if family is None and (form := self.given.date_format) and has_format(texts.first, form):
+            family = "dates"
+        may_be_plain = family in (None, "numbers") and is_number(texts.first)
         if may_be_plain and (plain := plain_numbers(texts, self._decimal, self._mark_for)):
             return plain
         if not texts.counts:

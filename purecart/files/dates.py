@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 import re
+from calendar import isleap
 from datetime import datetime
 
 from purecart.files.texts import Parsed, Texts
@@ -33,6 +34,7 @@ SHAPE = re.compile(
     re.IGNORECASE,
 )
 
+SEPTEMBER = re.compile(r"\bSept\b")
 DOUBTFUL_YEARS = range(2030, 2069)
 """Two-digit years that Excel puts in the 1900s, and Python in the 2000s."""
 
@@ -63,7 +65,7 @@ def has_format(text: str, form: str) -> bool:
 
 def parse_date(text: str, form: str) -> datetime | None:
     """The moment that the text means in this form; the time of day may take any usual form."""
-    text = text if text.isascii() else look(text)
+    text = SEPTEMBER.sub("Sep", text if text.isascii() else look(text))
     if form == ISO:
         try:
             return datetime.fromisoformat(text.replace(" UTC", "Z")) if text[4:5] == "-" else None
@@ -74,6 +76,8 @@ def parse_date(text: str, form: str) -> datetime | None:
             return datetime.strptime(text, form + clock)
         except ValueError:
             continue
+        except re.error:
+            raise ValueError(f"date_format= has a field twice: {form!r}") from None
     return None
 
 
@@ -82,7 +86,10 @@ def _form_for(texts: Texts, given: str | None, learnt: str | None) -> str:
     known = sorted(texts.counts, key=lambda text: not SHAPE.fullmatch(text))
     if given and parse_date(known[0], given):
         return given
-    if learnt and all(parse_date(text, learnt) for text in known):
+    # A few misfits are slips, which must not turn every other day into a month.
+    if learnt and sum(not parse_date(text, learnt) for text in known) <= min(
+        1 + len(known) // 4, len(known) - 1
+    ):
         return learnt
     forms = [ISO] if all(parse_date(text, ISO) for text in known) else [ISO, *DAYS]
     for text in known if len(forms) > 1 else ():
@@ -101,10 +108,13 @@ def _in_their_century(
     texts: Texts, moments: dict[str, datetime], first_year: int | None
 ) -> dict[str, datetime]:
     if first_year:
-        return {
-            text: moment.replace(year=first_year + (moment.year - first_year) % 100)
-            for text, moment in moments.items()
+        years = {
+            text: first_year + (each.year - first_year) % 100 for text, each in moments.items()
         }
+        for text, moment in moments.items():
+            if (moment.month, moment.day) == (2, 29) and not isleap(years[text]):
+                texts.refuse(text, f", but {years[text]} had no such day; check first_year=")
+        return {text: moment.replace(year=years[text]) for text, moment in moments.items()}
     years = {text: moment.year for text, moment in moments.items()}
     latest = max(years, key=years.__getitem__)
     if years[latest] in DOUBTFUL_YEARS or years[latest] - min(years.values()) > 50:

@@ -24,7 +24,7 @@ class Decimals(NamedTuple):
 
 
 def read_decimals(cells: Cells, mark: str) -> Decimals:
-    starts = range(0, len(cells), CELLS_AT_ONCE)
+    starts = range(0, len(cells) or 1, CELLS_AT_ONCE)
     blocks = (_read_block(cells.take(slice(at, at + CELLS_AT_ONCE)), mark) for at in starts)
     return Decimals(*map(np.concatenate, zip(*blocks, strict=True)))
 

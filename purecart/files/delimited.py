@@ -67,6 +67,8 @@ def split_rows(text: str, delimiter: str, *, strict: bool = True) -> Rows:
         starts, ends = starts + is_quoted, ends - is_quoted
     rows = Rows(Cells(utf8, starts, ends), firsts[:-1], np.diff(firsts), lines[:-1])
     is_filled = np.logical_or.reduceat(ends > starts, rows.firsts)
+    # A table of one column writes a missing value as "".
+    is_filled |= (rows.widths == 1) & (data.take(starts[rows.firsts] - 1) == QUOTE)
     return rows if is_filled.all() else rows.take(is_filled)
 
 

@@ -73,18 +73,18 @@ def _within_limit(file: Any, path: Path) -> bytes:
     return b"".join(parts)
 
 
-def read_parquet(path: Path) -> dict[str, Any]:
+def read_parquet(path: Path) -> tuple[list[str], list[Any]]:
     table = _read_with("pyarrow.parquet", path, lambda lib, file: lib.ParquetFile(file).read())
-    return dict(zip(table.column_names, table.columns, strict=True))
+    return table.column_names, table.columns
 
 
-def read_workbook(path: Path) -> dict[str, str]:
-    """Each sheet, by name, as tab-separated text with decimal points and ISO dates."""
+def read_workbook(path: Path, mark: str) -> dict[str, str]:
+    """Each sheet, by name, as tab-separated text with this decimal mark and ISO dates."""
 
     def sheets(library: Any, file: Any) -> dict[str, str]:
         book = library.load_workbook(file)
         sheet = partial(book.get_sheet_by_name, load_merged_cells=True)
-        return {name: _as_text(sheet(name)) for name in book.sheet_names}
+        return {name: _as_text(sheet(name), mark) for name in book.sheet_names}
 
     texts: dict[str, str] = _read_with("python_calamine", path, sheets)
     return texts
@@ -102,7 +102,7 @@ def _read_with(module: str, path: Path, read: Callable[[Any, Any], Any]) -> Any:
             raise ValueError(f"cannot read {path} as a {path.suffix} file: {error}") from None
 
 
-def _as_text(sheet: Any) -> str:
+def _as_text(sheet: Any, mark: str) -> str:
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards is each row's value
@@ -110,7 +110,11 @@ def _as_text(sheet: Any) -> str:
 
     def written(value: Any) -> str:
         value = value.total_seconds() if isinstance(value, timedelta) else value
-        return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+        return (
+            repr(value).removesuffix(".0").replace(".", mark)
+            if isinstance(value, float)
+            else str(value)
+        )
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")

@@ -12,7 +12,7 @@ PLACEHOLDER = re.compile(
 SERIAL = re.compile(r"[A-Z](?![a-z]{2})\D*\d.*|[a-z]{1,3}-?\d+|\d{4,}[-/]?[A-Za-z]\w*")
 """Letters and digits that make a code and not a misspelt number: A/5 21171, V57 or 85123A."""
 GRADE = re.compile(r"\(\d+\)|\d+-")
-"""Among few values, (2) and 2- are labels and not a ledger's negatives."""
+"""Among few values or no other numbers, (2) and 2- are labels and not a ledger's negatives."""
 FEW_NUMBERS = 10
 
 
@@ -28,7 +28,7 @@ def guess_family(texts: Texts) -> str:
     if _share_a_unit(texts):
         return "numbers"
     numeric = [text for text, amount in texts.amounts.items() if amount and not amount.is_word]
-    if len(counts) <= FEW_NUMBERS:
+    if len(counts) <= FEW_NUMBERS or all(map(GRADE.fullmatch, numeric)):
         numeric = [text for text in numeric if not GRADE.fullmatch(text)]
     numbers = [text for text in numeric if not text.isalpha()]
     words = list(counts.keys() - numeric)

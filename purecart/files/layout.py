@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from purecart.files.amounts import is_number
 from purecart.files.delimited import Rows, split_rows
 from purecart.tree.spelling import gist
 
@@ -47,23 +48,38 @@ def _plausibility(text: str, delimiter: str, expected: Collection[str]) -> tuple
     start = header_position(rows, expected)
     width, named = rows.widths[start], names_among(rows.texts(start), expected)
     evenness = (rows.widths[start:] == width).mean()
-    return named, width > 1, bool(named) or delimiter not in ALIGNED, evenness, width
+    return named, width > 1, delimiter not in ALIGNED, evenness, width
 
 
 def header_position(rows: Rows, expected: Collection[str]) -> int:
     """Titles and notes above a table fill fewer cells than its header, or lack its names."""
     width = Counter(rows.widths[:SAMPLE].tolist()).most_common(1)[0][0]
     merits = []
-    for row in map(rows.texts, range(min(len(rows.lines), SAMPLE))):
+    for position in range(min(len(rows.lines), SAMPLE)):
+        row = rows.texts(position)
         is_named = len(row) >= width - 1 and names_among(row, expected) > 0
+        is_named = is_named and not _continues_a_table(rows, position)
         merits.append((is_named, sum(map(bool, row)) > 1, is_named or len(row) == width))
         if all(merits[-1]):
             break
     return merits.index(max(merits))
 
 
-def names_found(rows: Rows, expected: Collection[str]) -> int:
-    return len(rows.lines) and names_among(rows.texts(header_position(rows, expected)), expected)
+def _continues_a_table(rows: Rows, position: int) -> bool:
+    """A row of data can hold a column's name. It lies right under full rows like itself."""
+    row = rows.texts(position)
+
+    def is_full(up: int) -> bool:
+        is_next = position >= up and rows.lines[position] - rows.lines[position - up] == up
+        return bool(is_next and len(above := rows.texts(position - up)) == len(row) and all(above))
+
+    return len(row) > 1 and is_full(1) and (is_full(2) or any(map(is_number, row)))
+
+
+def header_merit(rows: Rows, expected: Collection[str]) -> tuple[int, int]:
+    """The names that the header has, and then its width, since a list of the names is narrow."""
+    header = rows.texts(header_position(rows, expected)) if len(rows.lines) else []
+    return names_among(header, expected), sum(map(bool, header))
 
 
 def names_among(row: list[str], expected: Collection[str]) -> int:
@@ -72,7 +88,8 @@ def names_among(row: list[str], expected: Collection[str]) -> int:
 
 def as_expected(header: Sequence[str], expected: Collection[str]) -> list[str]:
     """The header, with each expected name that it lacks in place of its one other spelling."""
-    absent = {name_key(name): name for name in expected if name not in header}
+    present, expected = set(header), dict.fromkeys(expected)
+    absent = {name_key(name): name for name in expected if name not in present}
     others = Counter(name_key(name) for name in header if name not in expected)
     return [
         name if name in expected or others[key] > 1 else absent.get(key, name)

@@ -28,6 +28,7 @@ def read_csv(
     *,
     target: str | None = None,
     names: Sequence[str] | None = None,
+    sheet: str | None = None,
     encoding: str = "utf-8",
     delimiter: str | None = None,
     decimal: Literal[".", ","] | None = None,
@@ -66,6 +67,7 @@ def read_csv(
     given = Notation(
         names=names,
         missing=missing,
+        sheet=sheet,
         delimiter=delimiter,
         decimal=decimal,
         date_format=date_format,
@@ -82,8 +84,8 @@ def read_csv(
 
     held = _kinds(target, "regression" if exposure or event else task, categorical, numeric, model)
     held |= dict.fromkeys(filter(None, (groups, event)), "levels")
-    sheet, known = reader.sheet, {*held, *named, *companions}
-    wanted = [n for n in sheet.names if n in known] if model else _named_columns(sheet)
+    table, known = reader.sheet, {*held, *named, *companions}
+    wanted = [n for n in table.names if n in known] if model else _named_columns(table)
     parsed = {name: reader.read(name, held.get(name)) for name in wanted if name not in drop}
     data = dataset(
         {name: each.column for name, each in parsed.items()},
@@ -94,8 +96,8 @@ def read_csv(
         drop_missing_target=drop_missing_target,
         **by_row,
     )
-    remarks = [*sheet.remarks, *["left out the unnamed column of row labels"] * ("" in sheet.names)]
-    if unlabelled := len(sheet.lines) - len(data):
+    remarks = [*table.remarks, *["left out the unnamed column of row labels"] * ("" in table.names)]
+    if unlabelled := len(table.lines) - len(data):
         remarks.append(f"left out rows with no target: {unlabelled:,}")
     schema = evolve(data.schema, notation=_notation(reader, parsed))
     return data.with_private(schema=schema, remarks=tuple(remarks))

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
-from toolz import valmap
+from toolz import groupby, valmap
 
 from purecart.arrays import Array, ranges
 from purecart.files import formats
@@ -18,17 +18,17 @@ from purecart.files.layout import (
     SAMPLE,
     as_expected,
     find_delimiter,
+    header_merit,
     header_position,
     names_among,
-    names_found,
     rows_of,
 )
 from purecart.tree.notation import Notation
 from purecart.tree.schema import some
 
-RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*|```\w*")
+RULE = re.compile(r"[-=_+:| ]*(?:[-=_]{3}|:-|-:)[-=_+:| ]*|```\w*")
 """A line drawn across a table, or a Markdown fence."""
-DECORATION_STARTS = np.frombuffer(b"".join([b"--", b"==", b"__", b":-", b"# "]), "<u2")
+DECORATION_STARTS = np.frombuffer(b"".join([b"--", b"==", b"__", b":-", b"-:", b"# "]), "<u2")
 NO_HEADER = "if the file has no header, name its columns with names="
 
 
@@ -47,9 +47,14 @@ class Sheet:
     remarks: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> Any:
-        if self.names.count(name) > 1:
+        (_, column), *others = self._by_name[name]
+        if others:
             raise ValueError(f"more than one column is called {name!r}; give each its own name")
-        return self.columns[self.names.index(name)]
+        return column
+
+    @cached_property
+    def _by_name(self) -> Any:
+        return groupby(0, zip(self.names, self.columns, strict=True))
 
     def take(self, rows: Array | slice) -> "Sheet":
         columns = [column.take(rows) for column in self.columns]
@@ -63,14 +68,7 @@ def open_sheet(
     if path.suffix.lower() in formats.PARQUET:
         return _parquet_sheet(path, expected, given.names)
     if path.suffix.lower() in formats.WORKBOOKS:
-        book = valmap(
-            partial(split_rows, delimiter="\t", strict=False), formats.read_workbook(path)
-        )
-        name = max(book, key=lambda name: names_found(book[name], expected))
-        sheet = _sheet(book[name], path, expected, given.names, learnt.names)
-        others = [other for other, rows in book.items() if other != name and len(rows.lines)]
-        remarks = (f"left out the sheets {some(others)}, and read {name!r}",) * bool(others)
-        return evolve(sheet, decimal=".", remarks=remarks)
+        return _workbook_sheet(path, expected, given, learnt)
     text = formats.read_text(path, encoding)
     if re.search(r"(?i)\n@attribute\s", text[:100_000]):
         raise ValueError(
@@ -86,13 +84,29 @@ def open_sheet(
     return evolve(sheet, delimiter=delimiter)
 
 
+def _workbook_sheet(
+    path: Path, expected: Collection[str], given: Notation, learnt: Notation
+) -> Sheet:
+    mark = given.decimal or "."
+    book = valmap(
+        partial(split_rows, delimiter="\t", strict=False), formats.read_workbook(path, mark)
+    )
+    name = given.sheet or max(book, key=lambda name: header_merit(book[name], expected))
+    if name not in book:
+        raise ValueError(f"there is no sheet {name!r}; the sheets are {some(list(book))}")
+    sheet = _sheet(book[name], path, expected, given.names, learnt.names)
+    others = [other for other, rows in book.items() if other != name and len(rows.lines)]
+    remarks = (f"left out the sheets {some(others)}, and read {name!r}",) * bool(others)
+    return evolve(sheet, decimal=mark, remarks=remarks + sheet.remarks)
+
+
 def _parquet_sheet(path: Path, expected: Collection[str], names: Sequence[str] | None) -> Sheet:
-    table = formats.read_parquet(path)
+    own, columns = formats.read_parquet(path)
     if names is not None:
         raise ValueError(f"{path} names its own columns, so leave out names=")
-    header = ["" if re.fullmatch(r"__index_level_\d+__", name) else name for name in table]
-    lines = 1 + np.arange(max(map(len, table.values()), default=0))
-    return Sheet(header, as_expected(header, expected), list(table.values()), lines)
+    header = ["" if re.fullmatch(r"__index_level_\d+__", name) else name for name in own]
+    lines = 1 + np.arange(max(map(len, columns), default=0))
+    return Sheet(header, as_expected(header, expected), columns, lines)
 
 
 def _sheet(
@@ -102,19 +116,25 @@ def _sheet(
     names: Sequence[str] | None,
     learnt_names: Sequence[str] | None,
 ) -> Sheet:
+    n_rows = len(rows.lines)
     header, rows = _header_and_body(rows, expected, names, learnt_names)
+    above = n_rows - len(rows.lines) - 1
+    remarks = (f"left out rows above the header: {above}",) * (above > 0)
+    if header[:1] == ["#"] and (rows.widths == len(header) - 1).all():  # as numpy writes it
+        header = header[1:]
     if (is_decoration := _is_decoration(rows, header)).any():
         rows = rows.take(~is_decoration)
     if not len(rows.lines):
         raise ValueError(f"{path} has no rows")
-    if _has_row_numbers(rows, len(header)):
+    if _has_row_labels(rows, len(header)):
         header = ["", *header]
     while len(header) > rows.widths.min() and not header[-1]:
         header.pop()
     _require_width(rows, header)
     kept = [at for at, name in enumerate(header) if name or rows.column(at).lengths.any()]
     header = [header[at] for at in kept]
-    return Sheet(header, as_expected(header, expected), list(map(rows.column, kept)), rows.lines)
+    columns = list(map(rows.column, kept))
+    return Sheet(header, as_expected(header, expected), columns, rows.lines, remarks=remarks)
 
 
 def _header_and_body(
@@ -140,11 +160,13 @@ def _header_and_body(
 
 
 def _is_like_data(header: list[str], below: Rows) -> bool:
-    """Whether each name is a number or one of its own column's values."""
+    """Whether each name is a number or one of its own column's values, and they do not count up."""
     names = {position: name for position, name in enumerate(header) if name}
     words = [position for position, name in names.items() if not is_number(name)]
     sample = below.take((below.widths[:SAMPLE] == len(header)).nonzero()[0])
-    if len(names) < 2 or not words or not len(sample.lines):
+    whole = [int(name) for name in header if name.isdecimal()]
+    is_counting = len(whole) == len(names) - len(words) > 1 and set(np.diff(whole)) == {1}
+    if len(names) < 2 or is_counting or not words or not len(sample.lines):
         return False
     recurs = (header[at] in sample.column(at).texts() for at in words)
     return all(recurs) and header not in map(sample.texts, range(len(sample.lines)))
@@ -159,7 +181,7 @@ def _is_decoration(rows: Rows, header: list[str]) -> Array:
             return True
         is_rule = all(map(RULE.fullmatch, filter(None, cells)))
         is_comment = cells[0].startswith("#" if len(cells) == 1 else "# ")
-        return len(header) > 1 and (is_rule or (is_comment and len(cells) != len(header)))
+        return len(header) > 1 and (is_rule or (is_comment and len(cells) < len(header)))
 
     is_suspect = rows.widths < len(header)
     for position in [at for at, name in enumerate(header) if name][:1]:
@@ -172,11 +194,14 @@ def _is_decoration(rows: Rows, header: list[str]) -> Array:
     return suspects
 
 
-def _has_row_numbers(rows: Rows, width: int) -> bool:
-    """R's `write.table` numbers the rows, and leaves that column out of the header."""
+def _has_row_labels(rows: Rows, width: int) -> bool:
+    """R's `write.table` numbers the rows or quotes their names, with no cell in the header."""
     if (rows.widths != width + 1).any() or not rows.column(width).lengths.any():
         return False
-    labels = rows.column(0).texts()
+    cells = rows.column(0)
+    labels = cells.texts()
+    if cells.is_quoted(0) and len(set(labels)) == len(labels) > 1:
+        return True
     return labels in ([str(start + n) for n in range(len(labels))] for start in (0, 1))
 
 

@@ -56,6 +56,12 @@ class Texts:
     def take(self, rows: Array | slice) -> "Texts":
         return evolve(self, cells=self.cells.take(rows), lines=self.lines[rows])
 
+    @property
+    def first(self) -> str:
+        """The first text that is not missing, or an empty one."""
+        text = self.cells.text(0).strip() if len(self.cells) else ""
+        return next(iter(self.glance().counts or self.counts), "") if text in self.missing else text
+
     def glance(self) -> "Texts":
         """The first few rows, which are often enough to rule something out."""
         return self.take(slice(32))
@@ -76,6 +82,9 @@ class Texts:
         column = read_column(self.name, by_code)
         return evolve(column, values=column.values.take(codes))
 
+    def rows_of(self, text: str) -> Array:
+        return np.flatnonzero(self.cells.distinct.codes == self._bare.index(text))
+
     def refuse_stray(self, text: str, family: str) -> NoReturn:
         self.refuse(
             text,
@@ -83,5 +92,5 @@ class Texts:
         )
 
     def refuse(self, text: str, why: str) -> NoReturn:
-        line = self.lines[(self.cells.distinct.codes == self._bare.index(text)).argmax()]
+        line = self.lines[self.rows_of(text)[0]]
         raise ValueError(f"line {line}: column {self.name!r} has {text!r:.80}{why}")

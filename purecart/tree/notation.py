@@ -20,6 +20,7 @@ class Notation:
 
     names: tuple[str, ...] | None = field(default=None, converter=optional(_as_texts))
     missing: tuple[str, ...] | None = field(default=None, converter=optional(_as_texts))
+    sheet: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     date_format: str | None = None

@@ -7,7 +7,7 @@ FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 UNSEEN = "\u00ad\u200b\u200e\u200f\u2060\ufeff"
 LOOK_ALIKES = FULL_WIDTH | str.maketrans("‘’“”‐‑–—−", "''\"\"-----", UNSEEN)
 TRUTH = {"true": "1", "false": "0"}
-WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 
 
 def look(text: str) -> str:

@@ -21,7 +21,9 @@ def column_of(texts):
 @given(st.text('aé,,""\n', max_size=14))
 def test_rows_are_those_of_the_csv_module(text):
     try:
-        expected = [row for row in csv.reader(io.StringIO(text), strict=True) if any(row)]
+        expected = [
+            row for row in csv.reader(io.StringIO(text), strict=True) if any(row) or row == [""]
+        ]
     except csv.Error:
         with pytest.raises(ValueError, match="not valid CSV"):
             split_rows(text, ",")

@@ -144,3 +144,17 @@ def test_a_leafs_id_is_its_place_in_preorder(credit, credit_tree, capsys):
     leaves = [address for address, node in pc.walk(credit_tree) if isinstance(node, pc.Leaf)]
     rows = csv.DictReader(capsys.readouterr().out.splitlines())
     assert [leaves[int(row["leaf"])] for row in rows] == pc.route(credit_tree, credit)
+
+
+def test_one_odd_date_does_not_turn_the_others_days_into_months(capsys):
+    learn(["13/01/2020"], ["13/09/2020"])
+    assert predicted("01/09/2020", "02/13/2020") is None
+    assert "line 3" in capsys.readouterr().err
+    assert predicted("01/09/2020", "02/13/2020", "09/14/2020") == ["low", "low", "high"]
+
+
+def test_a_gap_in_a_table_of_one_column_is_a_row(capsys):
+    learn(["1"], ["9"])
+    Path("new.csv").write_text('x\n1\n""\n9\n')
+    assert main(["new.csv", "--load=t.json"]) == 0
+    assert "3 rows predicted" in capsys.readouterr().err

@@ -61,11 +61,16 @@ SAME = {
     "full-width digits": written(price=["１２５０．５", "", "－３．２５", "４００００"]),
     "a header in another case": CLEAN.replace(",y\n", ",Y\n"),
     "a total": CLEAN + "41247.25,Total,,,\n",
+    "a total and a note": CLEAN + "41247.25,All towns,,,\n,Source: our books,,,\n",
+    "an average": CLEAN + "13749.08,Average,,,\n",
+    "quoted row names": "".join(
+        f'"r{row}",{line}\n'.removeprefix('"r0",') for row, line in enumerate(CLEAN.splitlines())
+    ),
     "a total on top": CLEAN.replace(",y\n", ",y\n41247.25,Grand total:,,,\n"),
     "comments and rules": CLEAN.replace("-3.25", "# checked, once\n---,---,---,---,---\n-3.25"),
     "Markdown": "```\n"
     + "".join(f"| {line} |\n" for line in written(" | ").splitlines()).replace(
-        "y |\n", "y |\n|---|:---|---|---|---:|\n"
+        "y |\n", "y |\n|---|:-:|---|---|--:|\n"
     )
     + "```\n",
     "row numbers with no name": "".join(
@@ -175,6 +180,7 @@ def test_options(read):
         ("113803 373450 A/5_21171 330877 17463 PC_17599 349909 347742", "category"),
         ("250.83 276 648 V57 8 197 E888 414", "category"),
         ("1 2 2- 3 " * 3, "category"),
+        (" ".join(f"{age}-" for age in range(0, 60, 5)), "category"),
         ("00 01 09 10 23", "category"),
         ("36months 60months", "category"),
     ],
@@ -204,7 +210,12 @@ def test_what_a_column_is_taken_for(read, cells, kind):
         ("x,y\n13/01/75,a\n14/02/28,b\n", {"date_format": "%d/%m/%y"}, "century"),
         ("x,y\n113803,a\n37345O,b\n330877,a\n", {}, "'37345O' among numbers"),
         ("x,y\n1.5,a\n2.5 kg,b\n3,a\n", {}, "'2.5 kg' among numbers"),
-        ("n,x,y\np,1,3\nq,2,5\nAverage,1.5,4\n", {}, "line 4.*looks like a summary"),
+        ("n,x,y\np,1,3\nq,2,5\nTotal,1.5,4\n", {}, "line 4.*looks like a summary"),
+        ("r,p,y\nN,a,1.5\nN,b,2\nN,Total,3.5\nS,a,3\nS,b,4\nS,Total,7\n", {}, "line 4.*subtotal"),
+        ("a,b,c\n1,2,cat\n3,4,y\n5,6,cat\n", {}, "no column 'y'; the columns are 'a'"),
+        ("a,b\nfoo,x\nbar,y\nbaz,z\n", {}, "no column 'y'; the columns are 'a'"),
+        ("x,y\n29/02/00,a\n", {"first_year": 1900}, "1900 had no such day"),
+        ("x,y\n1/2/00,a\n", {"date_format": "%d/%d/%y"}, "a field twice"),
         ("0,0,1.5,a\n1,0,2.5,b\n", {}, "no header.*names="),
         ("1.5,red,y\n2.5,red,n\n3.5,blue,y\n", {}, "looks like data.*names="),
         ("% iris\n@RELATION iris\n@attribute y {a}\n@data\na\n", {}, "ARFF.*names="),
@@ -317,3 +328,21 @@ def test_cells_may_be_long_and_hold_line_breaks(read):
 
 def test_a_delimiter_of_any_script(read):
     assert read(written("、", '"'), delimiter="、") == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "note,y\nmy y is low,1\nit was very good,5\nit was very bad,1",
+        "x,y\n0,0\n-1,-1\n1,1\n-2,-8\n2,8\n-3,-27\n3,27\n-4,-64\n4,64",
+        "name,y\na,10\nb,20\nc,5\nd,15\ne,10\nf,60",
+        "2019,2020,y\n1,2,y\n3,4,n\n5,6,y",
+        "price,y\n10,Good\n20,Poor\n30,Good\n15,Poor\n25,Average",
+        "item,n,y\n# 1,2,p,\nb,3,q,\n# 3,4,p,",
+        "# x y\n1 p\n2 q",
+        "day,y\n1 Sept 2020,p\n2 Oct 2020,q",
+    ],
+)
+def test_rows_that_resemble_something_else_are_kept(read, text):
+    data = read(text)
+    assert (len(data), data.remarks) == (text.count("\n"), ())

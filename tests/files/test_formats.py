@@ -37,10 +37,22 @@ def test_parquet_keeps_its_types_and_has_its_spellings_mapped(tmp_path):
 
 def test_a_workbook_is_read_from_the_sheet_that_names_the_target(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
-        pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="About")
+        pd.DataFrame({"name": ["y"], "is": ["sold"]}).to_excel(
+            book, sheet_name="About", index=False
+        )
         FRAME.to_excel(book, sheet_name="Sales", index=False, startrow=2, startcol=1)
     data = pc.read_csv(path, target="y")
     assert (data, data.remarks) == (EXPECTED, ("left out the sheets 'About', and read 'Sales'",))
+
+
+def test_a_sheet_can_be_named_and_its_numbers_are_no_matter_of_marks(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "t.xlsx") as book:
+        FRAME.to_excel(book, sheet_name="Old")
+        FRAME.assign(price=[1.125, "1,5", 2, 3]).to_excel(book, sheet_name="New")
+    data = pc.read_csv(path, target="y", sheet="New", decimal=",")
+    assert data.column("price").tolist() == [1.125, 1.5, 2, 3]
+    with pytest.raises(ValueError, match="the sheets are 'Old', 'New'"):
+        pc.read_csv(path, target="y", sheet="new")
 
 
 def test_a_merged_cell_is_in_each_of_its_rows(tmp_path):

@@ -124,10 +124,15 @@ def reaching(
     return here
 
 
+def children_of(test: Test, data: Dataset) -> Assignment:
+    """The child that each row present goes to."""
+    router = Router(split_table([test], data.schema), data.matrix, fractional=False)
+    root = Assignment.at_root(data.total_weights)
+    return router.step_down(root, np.array([0]), np.array([arity(test)]))
+
+
 def stump_statistics(test: Test, data: Dataset, family: Family) -> NodeStatistics:
     """Those of all the rows, and then of each of the test's children."""
-    router = Router(split_table([test], data.schema), data.matrix, fractional=False)
-    root, truth = Assignment.at_root(data.total_weights), family.truth(data.observed(data.schema))
-    below = router.step_down(root, np.array([0]), np.array([arity(test)]))
-    parts = (root, 1), (below, arity(test))
+    truth = family.truth(data.observed(data.schema))
+    parts = (Assignment.at_root(data.total_weights), 1), (children_of(test, data), arity(test))
     return NodeStatistics.joined([a.statistics(truth, family, n) for a, n in parts])

@@ -1,4 +1,4 @@
-"""The two ways to change a tree: at one address, or everywhere from the bottom up."""
+"""The three ways to change a tree: at one address, from the bottom up, or from the top down."""
 
 from collections.abc import Callable, Sequence
 from operator import is_
@@ -35,6 +35,31 @@ def rewrite(tree: Tree, /, *, fn: Callable[[Node], Node]) -> Tree:
     return tree.with_root(
         refold(
             tree.root, children, lambda node, below: _checked(fn(with_children(tree, node, below)))
+        )
+    )
+
+
+@staged
+def descend(tree: Tree, /, *, fn: Callable[[Node, Any], tuple[Node, Any]], start: Any) -> Tree:
+    """Put a new node in each one's place, parents first; `fn(node, state)` returns it with the
+    state for its children. The root's state is `start`, and the statistics above a change follow.
+
+    >>> def stump(node, depth):
+    ...     return pc.as_leaf(node) if depth else node, depth + 1
+    >>> pc.descend(tree, fn=stump, start=0).n_leaves
+    2
+    """
+
+    def visit(node: Node, state: Any) -> tuple[Node, Any]:
+        if not (isinstance(result := fn(node, state), tuple) and len(result) == 2):
+            raise TypeError(f"fn must return a node and its children's state, not {result!r:.60}")
+        return _checked(result[0]), result[1]
+
+    return tree.with_root(
+        refold(
+            visit(tree.root, start),
+            lambda visited: [visit(child, visited[1]) for child in children(visited[0])],
+            lambda visited, below: with_children(tree, visited[0], below),
         )
     )
 

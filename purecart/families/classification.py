@@ -87,6 +87,17 @@ class Classification(Family):
         has_loss = self.objective.loss is not None
         return first_largest(-expectations @ self._loss if has_loss else expectations)
 
+    def expectation(self, value: Any, stats: Any, proba: tuple[float, ...] | None) -> Any:
+        if proba:
+            return np.array(proba)
+        counts = self._prior_weights * stats.counts
+        return counts / total if (total := counts.sum()) else None
+
+    def forecast(self, expectation: Any) -> tuple[Any, tuple[float, ...]]:
+        return self.classes[int(self.decide(expectation))], tuple(
+            np.maximum(expectation, 0).tolist()
+        )
+
     def with_stakes(
         self, priors: Priors | None, loss: Loss | None, totals: tuple[float, ...] | None
     ) -> Family:

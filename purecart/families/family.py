@@ -97,6 +97,14 @@ class Family(ABC):
     def decide(self, expectations: Array) -> Array:
         """The best outcome under each row of expectations."""
 
+    @abstractmethod
+    def expectation(self, value: Any, stats: Any, proba: tuple[float, ...] | None) -> Any:
+        """One node's probabilities or number; None if it has only its parent's."""
+
+    @abstractmethod
+    def forecast(self, expectation: Any) -> tuple[Any, tuple[float, ...] | None]:
+        """The value and the `proba` of a node that expects this."""
+
     def check_proba(self, proba: tuple[float, ...]) -> tuple[float, ...]:
         is_shaped = len(proba) == len(self.classes) > 0 and min(proba) >= 0
         if not (is_shaped and isclose(fsum(proba), 1, rel_tol=1e-6)):

@@ -73,6 +73,12 @@ class Numeric(Family):
     def decide(self, expectations: Array) -> Array:
         return expectations[:, 0]
 
+    def expectation(self, value: Any, stats: Any, proba: tuple[float, ...] | None) -> Any:
+        return value
+
+    def forecast(self, expectation: Any) -> tuple[Any, None]:
+        return float(expectation), None
+
     def with_stakes(self, priors: Priors | None, loss: Loss | None, totals: object) -> Family:
         raise ValueError("priors= and loss= are for classification, and this is regression")
 

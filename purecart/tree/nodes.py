@@ -75,6 +75,12 @@ def as_leaf(node: Node) -> Leaf:
     return Leaf(node.value, node.stats, node.proba) if isinstance(node, Branch) else node
 
 
+def with_forecast(node: Node, value: Any, proba: Proba) -> Node:
+    if isinstance(node, Branch):
+        return Branch(node.test, node.children, value, node.stats, proba)
+    return Leaf(value, node.stats, proba)
+
+
 def label_of(node: Node) -> Label:
     if isinstance(node, Branch):
         return node.test, len(node.children), node.value, node.stats, node.proba

@@ -1,0 +1,38 @@
+"""Hierarchical shrinkage (Agarwal, Tan, Ronen, Singh and Yu, 2022)."""
+
+from numbers import Real
+from typing import Any
+
+from purecart.editing.primitives import descend
+from purecart.stage import staged
+from purecart.tree.nodes import Node, with_forecast
+from purecart.tree.tree import Tree
+
+
+@staged
+def shrink(tree: Tree, /, *, strength: float) -> Tree:
+    """Divide each step from a parent's forecast to a child's by 1 + `strength` ÷ the parent's rows.
+
+    The statistics stay, so it commutes with `prune`. It can undo `monotone=`.
+
+    >>> pc.shrink(tree, strength=15)[(1,)].proba
+    (0.8, 0.2)
+    """
+    if not (isinstance(strength, Real) and float(strength) >= 0):
+        raise ValueError(f"strength must be a number, 0 or more; got {strength!r}")
+    family, one_row = tree.family, tree.objective.mean_weight
+
+    def step(node: Node, parent: Any) -> tuple[Node, Any]:
+        """A state is a node's own forecast, its shrunken one, and its rows."""
+        own, rows = (
+            family.expectation(node.value, node.stats, node.proba),
+            node.stats.weight / one_row,
+        )
+        if parent is None:
+            return node, (own, own, rows)
+        before, above, parents_rows = parent
+        own = before if own is None else own
+        shrunk = above + (own - before) * (parents_rows / (parents_rows + strength))
+        return with_forecast(node, *family.forecast(shrunk)), (own, shrunk, rows)
+
+    return descend(tree, fn=step, start=None) if strength and tree.flat.weight[0] else tree

@@ -1,15 +1,25 @@
 """toolz's `pipe` and `compose_left`, with types."""
 
 # ruff: noqa: E501 (one overload to a line reads best)
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["compose_left", "pipe"]
+__all__ = ["compose_left", "pipe", "stages_of"]
+
+
+def stages_of(pipeline: Any) -> list[Any]:
+    """The stages in the order that they run, with nested compositions and lists flattened."""
+    if hasattr(pipeline, "first") and hasattr(pipeline, "funcs"):  # toolz's Compose
+        pipeline = [pipeline.first, *pipeline.funcs]
+    if not isinstance(pipeline, list | tuple):
+        return [pipeline]
+    return [stage for each in pipeline for stage in stages_of(each)]
+
 
 if not TYPE_CHECKING:
     from toolz import compose_left, pipe
 else:
     from collections.abc import Callable
-    from typing import Any, TypeAlias, TypeVar, overload
+    from typing import TypeAlias, TypeVar, overload
 
     A = TypeVar("A")
     B = TypeVar("B")

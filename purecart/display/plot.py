@@ -3,15 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
-from attrs import evolve
-
-from purecart.display.cards import COLOURS, FONT_SIZE, LINE, SOFT, Text
+from purecart.display.cards import FONT_SIZE, LINE, Text
+from purecart.display.curves import draw_path, draw_tuning
 from purecart.display.picture import Picture, picture
 from purecart.display.svg import DRAWN_NODES, FADED
-from purecart.display.text import cost_name, loss_name
-from purecart.display.wording import price
 from purecart.pruning.path import Path, Step
 from purecart.selection.selection import Selection
+from purecart.selection.tuning import Tuning
 from purecart.stage import staged
 from purecart.tree.nodes import Address
 from purecart.tree.tree import Tree
@@ -21,14 +19,14 @@ PIXELS_PER_INCH = 96
 
 @staged
 def plot(
-    subject: Tree | Path | Selection,
+    subject: Tree | Path | Selection | Tuning,
     /,
     *,
     ax: Any = None,
     limit: int | None = DRAWN_NODES,
     cut: Step | Collection[Address] = (),
 ) -> Any:
-    """Draw a tree as `to_svg` does, or a path's costs or a selection's errors; returns the axes.
+    """Draw a tree as `to_svg` does, a path's costs, or a choice's errors; returns the axes.
 
     >>> pc.plot(pc.pruning_path(tree)).get_xlabel()
     'leaves'
@@ -43,9 +41,12 @@ def plot(
         drawing = picture(subject, limit, cut)
         inches = drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH
         return _draw_tree(ax or pyplot.figure(figsize=inches).add_axes((0, 0, 1, 1)), drawing)
-    if not isinstance(subject, Path | Selection):
-        raise TypeError(f"plot takes a Tree, Path or Selection, not {type(subject).__name__}")
-    return _draw_curve(ax or pyplot.subplots(layout="constrained")[1], subject)
+    if not isinstance(subject, Path | Selection | Tuning):
+        raise TypeError(
+            f"plot takes a Tree, Path, Selection or Tuning, not {type(subject).__name__}"
+        )
+    ax = ax or pyplot.subplots(layout="constrained")[1]
+    return draw_tuning(ax, subject) if isinstance(subject, Tuning) else draw_path(ax, subject)
 
 
 def _draw_tree(ax: Any, drawing: Picture) -> Any:
@@ -109,31 +110,3 @@ def _fonts_for(text: str) -> list[str]:
             families.append(font.name)
             lacking -= has
     return families
-
-
-def _draw_curve(ax: Any, subject: Path | Selection) -> Any:
-    path = subject if isinstance(subject, Path) else subject.path
-    sizes = [step.n_leaves for step in path]
-    line = {"color": COLOURS[0], "marker": "o", "markersize": 4 if len(path) < 100 else 1}
-    if isinstance(subject, Path):
-        ax.plot(sizes, [step.cost for step in path], **line)
-        ax.set_ylabel(f"{cost_name(path)} cost")
-    else:
-        best, one_se = subject.best, evolve(subject, rule="1se")
-        ax.errorbar(sizes, subject.errors, subject.std_errors, ecolor=LINE, elinewidth=1, **line)
-        ax.axhline(
-            one_se.ceiling, color=SOFT, linestyle="--", linewidth=1, label="least error + 1 SE"
-        )
-        label = f"chosen: α = {price(best.alpha)}, leaves = {best.n_leaves}"
-        ax.plot(
-            best.n_leaves, subject.errors[best.index], "D", color=COLOURS[5], zorder=5, label=label
-        )
-        ax.set_ylabel(f"held-out {loss_name(subject)}")
-        ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1))
-    ax.set(xlabel="leaves", xscale="log")
-    ax.set_xticks(
-        ticks := [m * 10**e for e in range(9) for m in (1, 2, 5) if m * 10**e <= sizes[0]],
-        map(str, ticks),
-    )
-    ax.set_xticks([], minor=True)
-    return ax

@@ -1,6 +1,8 @@
 """Everything as plain text."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from textwrap import shorten
 from typing import Any
 
 from purecart.analysis.comparison import Change, Changes
@@ -8,6 +10,7 @@ from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Span
 from purecart.analysis.rules import Rule, Rules, Sent
 from purecart.analysis.survival import SurvivalCurves
+from purecart.analysis.trace import Trace
 from purecart.display.outline import outline
 from purecart.display.wording import (
     MOST_LEVELS,
@@ -23,6 +26,7 @@ from purecart.growing.scores import SplitScores
 from purecart.pruning.path import Path
 from purecart.pruning.reasons import Explanation, Links
 from purecart.selection.selection import Selection
+from purecart.selection.tuning import Tuning
 from purecart.stage import staged
 from purecart.tree.nodes import Address
 from purecart.tree.tests import Multiway, Subset, Test
@@ -49,6 +53,10 @@ def to_text(subject: Printable, /, *, limit: int | None = 500, depth: int | None
             lines = _path(subject, limit)
         case Selection():
             lines = _selection(subject, limit)
+        case Tuning():
+            lines = _tuning(subject, limit)
+        case Trace():
+            lines = _trace(subject, limit)
         case Links():
             lines = _links(subject, limit)
         case SplitScores():
@@ -72,8 +80,8 @@ def cost_name(path: Path) -> str:
     return path.cost if isinstance(path.cost, str) else getattr(path.cost, "__name__", "custom")
 
 
-def loss_name(selection: Selection) -> str:
-    names = {"squared_error": "error", "brier": "Brier"}
+def loss_name(selection: Selection | Tuning) -> str:
+    names = {"squared_error": "error", "brier": "Brier", "auc": "1 − AUC"}
     return names.get(selection.metric, selection.metric.replace("_", " "))
 
 
@@ -119,12 +127,47 @@ def _path(path: Path, limit: int | None) -> list[str]:
     return [heading, *table(header, _rows(len(path), limit, row), ">>>>><")]
 
 
+def _losses(choice: Selection | Tuning) -> tuple[list[str], list[tuple[float, ...]]]:
+    names = [loss_name(choice), "std error", *["Brier", "std error"] * bool(choice.brier)]
+    return names, [choice.errors, choice.std_errors, choice.brier, choice.brier_std_errors][
+        : len(names)
+    ]
+
+
+def _tuning(tuning: Tuning, limit: int | None) -> list[str]:
+    (names, losses), best = _losses(tuning), tuning.best_index
+
+    def row(index: int) -> list[str]:
+        figures = (figure(column[index], 4) for column in losses)
+        return [prediction(tuning.values[index]), *figures, "← chosen" * (index == best)]
+
+    rows = _rows(len(tuning.values), limit, row, best)
+    heading = f"values with cross-validated errors (rule: {tuning.rule})"
+    return [heading, *table(["value", *names, ""], rows, ">" * (1 + len(names)) + "<")]
+
+
+def _trace(trace: Trace, limit: int | None) -> list[str]:
+    def row(index: int) -> list[str]:
+        entry = trace[index]
+        kinds = Counter(change.kind for change in entry.changes)
+        changes = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+        return [stage_name(entry.stage), result_text(entry.result), changes]
+
+    return table(["stage", "result", "changes"], _rows(len(trace), limit, row), "<<<")
+
+
+def stage_name(stage: Any) -> str:
+    return shown(shorten(getattr(stage, "__name__", None) or repr(stage), 60, placeholder=" …"))
+
+
+def result_text(result: Any) -> str:
+    if isinstance(result, Tree):
+        return counted(result.n_leaves, "leaf", "leaves")
+    return prediction(result) if isinstance(result, int | float) else type(result).__name__
+
+
 def _selection(selection: Selection, limit: int | None) -> list[str]:
-    path, best = selection.path, selection.best.index
-    names, losses = [loss_name(selection), "std error"], [selection.errors, selection.std_errors]
-    if selection.brier:
-        names += "Brier", "std error"
-        losses += selection.brier, selection.brier_std_errors
+    path, best, (names, losses) = selection.path, selection.best.index, _losses(selection)
 
     def row(index: int) -> list[str]:
         step = path[index]
@@ -156,7 +199,7 @@ def _links(links: Links, limit: int | None) -> list[str]:
 def _scores(scores: SplitScores, limit: int | None) -> list[str]:
     def row(index: int) -> list[str]:
         score = scores[index]
-        return [_question(score.test), *map(figure, (score.impurity, score.gain, score.gain_ratio))]
+        return [test_text(score.test), *map(figure, (score.impurity, score.gain, score.gain_ratio))]
 
     return table(["test", "impurity", "gain", "gain ratio"], _rows(len(scores), limit, row), "<>>>")
 
@@ -172,7 +215,7 @@ def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
     )
 
 
-def _question(test: Test) -> str:
+def test_text(test: Test) -> str:
     if isinstance(test, Multiway | Subset):
         groups = [
             ", ".join(map(shown, group[:MOST_LEVELS])) + ", …" * (len(group) > MOST_LEVELS)
@@ -190,27 +233,33 @@ def _sentence(subject: Any) -> str:
             return condition_text(subject)
         case Sent(test, child, schema):
             return sent_text(meaning(test, schema), child)
-        case Rule(conditions=conditions):
-            parts = [
-                f"({_sentence(each)})"
-                if len(conditions) > 1 and _offers_choice(each)
-                else _sentence(each)
-                for each in conditions
-            ]
+        case Rule():
             value = prediction(subject.value)
-            return f"if {' and '.join(parts)} then {value}" if parts else f"always {value}"
+            return (
+                f"if {conditions_text(subject)} then {value}"
+                if subject.conditions
+                else f"always {value}"
+            )
         case Change():
-            return f"{_address(subject.address)}: {_change(subject)}"
+            return f"{_address(subject.address)}: {change_text(subject)}"
         case Explanation():
             return _explanation(subject)
     raise TypeError(f"cannot write {type(subject).__name__} as text")
+
+
+def conditions_text(rule: Rule) -> str:
+    is_alone = len(rule.conditions) == 1
+    return " and ".join(
+        f"({_sentence(each)})" if _offers_choice(each) and not is_alone else _sentence(each)
+        for each in rule.conditions
+    )
 
 
 def _offers_choice(condition: object) -> bool:
     return isinstance(condition, Span | Among) and condition.missing and condition.has_values
 
 
-def _change(change: Any) -> str:
+def change_text(change: Any) -> str:
     before, after, kind = change.before, change.after, change.kind
     if kind == "collapsed":
         feature, value = shown(before.test.feature), prediction(after.value)

@@ -96,6 +96,12 @@ def as_tree(grown: GrownTree) -> Tree:
     return Tree(grown, grown.schema, grown.family.objective)
 
 
+def grown_by(grow: Grower, data: Dataset) -> Tree:
+    if not isinstance(tree := grow(data), Tree):
+        raise TypeError(f"grow must return a Tree, not {type(tree).__name__}")
+    return tree
+
+
 def presorted(data: Dataset, grow: Grower) -> Dataset:
     """The data with its columns sorted once, for a tree and all of its folds' trees."""
     if data.sort_order:

@@ -11,7 +11,7 @@ from purecart.data.dataset import Dataset
 from purecart.engine.threads import MANY_CELLS, map_jobs, thread_count
 from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
-from purecart.growing.grow import Grower, presorted
+from purecart.growing.grow import Grower, grown_by, presorted
 from purecart.growing.id3 import id3
 from purecart.prediction.losses import node_losses
 from purecart.pruning.costs import Cost, node_costs
@@ -19,7 +19,6 @@ from purecart.pruning.schedule import totals_at
 from purecart.selection.folds import Fold
 from purecart.selection.selection import Losses, Scorer
 from purecart.stage import Stage
-from purecart.tree.tree import Tree
 
 CELLS_AT_ONCE = 2**21
 WHOLE_TREE_OPTIONS = ("max_leaf_nodes", "min_impurity_decrease", "monotone")
@@ -47,9 +46,7 @@ class FoldScorer:
     def _score(self, data: Dataset, grow: Grower, folds: tuple[Fold, ...]) -> list[Losses]:
         train, held = map(np.array, zip(*(fold.sides(data) for fold in folds), strict=True))
         top = int(len(folds) > 1)  # the depth of the folds' roots
-        tree = grow(data.with_private(stack=train) if top else data.fold(train[0]))
-        if not isinstance(tree, Tree):
-            raise TypeError(f"grow must return a Tree, not {type(tree).__name__}")
+        tree = grown_by(grow, data.with_private(stack=train) if top else data.fold(train[0]))
         flat, costs, roots = tree.flat, node_costs(tree, self.cost), held.nonzero()[0] + top
         losses = node_losses(tree, data.part(held), self.scorer.metrics, self.scorer.unit, roots)
         root_of, total = flat.nearest(flat.depth == top), data.total_weights.sum()

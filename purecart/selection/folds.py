@@ -1,8 +1,10 @@
 """From the `folds=` that a caller gives to the rows that each fold trains and tests on."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from numbers import Integral
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from purecart.data.copies import is_table_of_counts
 from purecart.data.dataset import Dataset
 from purecart.data.splitting import deal
 
+R = TypeVar("R")
 Folds: TypeAlias = int | Iterable[Any] | Array
 
 MOST_FOLDS_BY_SHARE = 10_000
@@ -107,3 +110,20 @@ def _pair(data: Dataset, pair: Any) -> Fold:
     if len(shared := np.intersect1d(train, test)):
         raise ValueError(f"a fold both trains and tests on row {shared[0]}")
     return Fold(test, data.counts[test], train)
+
+
+def shared_out(
+    score: Callable[[list[Fold]], list[R]], executor: Executor | None, folds: list[Fold]
+) -> Iterable[R]:
+    if executor is None:
+        return score(folds)
+    shares = np.array_split(range(len(folds)), min(_workers_of(executor), len(folds)))
+    futures = [executor.submit(score, [folds[i] for i in share]) for share in shares]
+    return (each for future in futures for each in future.result())
+
+
+def _workers_of(executor: Any) -> int:
+    """One task for each worker sends it the data once. `Executor` has no public way to ask."""
+    if client := getattr(executor, "_client", None):
+        return max(len(client.nthreads()), 1)
+    return int(getattr(executor, "_max_workers", None) or os.cpu_count() or 1)

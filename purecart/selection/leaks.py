@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from purecart.arrays import Array
+from purecart.composition import stages_of
 from purecart.data.copies import fingerprints
-from purecart.data.dataset import Dataset
+from purecart.data.dataset import Dataset, require_rows
 from purecart.prediction.routing import read_matrix
 from purecart.stage import Stage, staged
 from purecart.tree.tree import Tree
@@ -35,7 +36,11 @@ def with_data(
     return transform(grow(data))
 
 
-def refuse_leaks(grow: object, data: Dataset) -> None:
+def require_grower(grow: object, data: Dataset) -> None:
+    """One that does not hold the rows that it is to be tested on."""
+    require_rows(data)
+    if not callable(grow):
+        raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
     for stage, option, held in _held_data(grow):
         if _shares_rows(held, data):
             raise ValueError(
@@ -47,17 +52,15 @@ def refuse_leaks(grow: object, data: Dataset) -> None:
 
 def _held_data(step: object) -> Iterator[tuple[str, str, Dataset]]:
     """The data sets among the options of stages, in compositions and other stages too."""
-    if isinstance(step, Stage | partial):
+    for stage in filter(lambda each: isinstance(each, Stage | partial), stages_of(step)):
+        is_ours = isinstance(stage, Stage)
         function, options = (
-            (step.function, step.options) if isinstance(step, Stage) else (step.func, step.keywords)
+            (stage.function, stage.options) if is_ours else (stage.func, stage.keywords)
         )
         for name, value in options.items():
             if isinstance(value, Dataset):
                 yield getattr(function, "__name__", "a stage"), name, value
-            yield from _held_data(value)
-    elif hasattr(step, "first") and hasattr(step, "funcs"):  # toolz's Compose
-        for each in (step.first, *step.funcs):
-            yield from _held_data(each)
+            yield from _held_data(value) if callable(value) else ()
 
 
 def _shares_rows(held: Dataset, data: Dataset) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import add
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
+from toolz import partition
 
 from purecart.arrays import ROUNDING, Array
 from purecart.data.dataset import Dataset
@@ -40,16 +41,13 @@ class Selection(Printable):
     @property
     def ceiling(self) -> float:
         """The highest of the `errors` that the rule accepts."""
-        return _ceiling(self.errors, self.std_errors, self.rule)
+        return ceiling_of(self.errors, self.std_errors, self.rule)
 
     @property
     def best(self) -> Step:
         """The rule picks the smallest tree within its ceiling."""
-        step = _last_within(self.errors, self.ceiling)
-        if self.brier:
-            ceiling = _ceiling(self.brier, self.brier_std_errors, self.rule)
-            step = min(step, _last_within(self.brier, ceiling))
-        return self.path[step]
+        figures = self.errors, self.std_errors, self.brier, self.brier_std_errors
+        return self.path[chosen(figures, self.rule)]
 
     @property
     def tree(self) -> Tree:
@@ -73,7 +71,7 @@ def validate(
     """
     require_one_of("rule", rule, "min", "1se")
     path = pruning_path(tree, cost=cost)
-    scorer = scorer_for(path, on, metric)
+    scorer = scorer_for(tree, path.cost, on, metric)
     return scorer.select(path, [scorer.losses(path, on)], rule)
 
 
@@ -95,23 +93,36 @@ class Scorer:
         return Losses(sums, float(data.total_weights.sum()), data.sample_size)
 
     def select(self, path: Path, parts: Iterable[Losses], rule: ChoiceRule) -> Selection:
+        errors, std_errors, *others = self.figures(parts)
+        return Selection(path, errors, std_errors, rule, self.metrics[0], *others)
+
+    def figures(self, parts: Iterable[Losses]) -> Any:
+        """For each metric, a list of mean losses and then one of their standard errors."""
         total = reduce(lambda a, b: Losses._make(map(add, a, b)), parts)
         means = np.maximum(total.sums, 0) / total.weight
         errors, squares = means[::2], means[1::2]
         spreads = np.sqrt(np.maximum(squares - errors**2, 0) / total.rows)
-        figures = (np.stack([errors, spreads], axis=1) * self.unit).reshape(len(means), -1).tolist()
-        return Selection(path, figures[0], figures[1], rule, self.metrics[0], *figures[2:])
+        return (np.stack([errors, spreads], axis=1) * self.unit).reshape(len(means), -1).tolist()
 
 
-def scorer_for(path: Path, data: Dataset, metric: Metric | None) -> Scorer:
-    family = path.source.family
+def scorer_for(tree: Tree, cost: Cost | None, data: Dataset, metric: Metric | None) -> Scorer:
+    family = tree.family
     if metric is not None:
         require_one_of("metric", metric, *family.metrics)
-    metrics = (metric,) if metric else family.choosing_metrics(path.cost)
-    return Scorer(metrics, loss_unit(path.source, data))
+    metrics = (metric,) if metric else family.choosing_metrics(cost)
+    return Scorer(metrics, loss_unit(tree, data))
 
 
-def _ceiling(errors: Sequence[float], std_errors: Sequence[float], rule: ChoiceRule) -> float:
+def chosen(figures: Sequence[Sequence[float]], rule: ChoiceRule) -> int:
+    """The last position that the rule accepts; or of several metrics' choices, the first."""
+    return min(
+        _last_within(errors, ceiling_of(errors, std_errors, rule))
+        for errors, std_errors in partition(2, figures)
+        if errors
+    )
+
+
+def ceiling_of(errors: Sequence[float], std_errors: Sequence[float], rule: ChoiceRule) -> float:
     least = _last_within(errors, min(errors))
     return errors[least] + (std_errors[least] if rule == "1se" else 0.0)
 

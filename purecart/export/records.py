@@ -1,17 +1,27 @@
 """Trees and results as plain dicts."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 from attrs import asdict
 
+from purecart.analysis.comparison import Change
 from purecart.analysis.meaning import meaning
+from purecart.analysis.rules import Rule, Rules
+from purecart.analysis.trace import TraceEntry
+from purecart.display.text import change_text, conditions_text, result_text, stage_name, test_text
 from purecart.display.wording import comparison, condition_text
-from purecart.pruning.path import Path, Step
+from purecart.growing.scores import SplitScore
+from purecart.pruning.path import Step
+from purecart.pruning.reasons import Link
 from purecart.selection.selection import Selection
+from purecart.selection.tuning import Tuning
 from purecart.stage import staged
 from purecart.tree.nodes import Address, Branch, Node
 from purecart.tree.tests import Threshold
-from purecart.tree.tree import Tree, fold, walk
+from purecart.tree.tree import Printable, Tree, fold, walk
+
+Record: TypeAlias = dict[str, Any]
 
 
 @staged
@@ -38,27 +48,70 @@ def to_dict(tree: Tree, /) -> Any:
 
 
 @staged
-def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
-    """One dict for each node of a tree, or each step of a path or selection, ready for a frame.
+def to_records(subject: Printable, /) -> list[dict[str, Any]]:
+    """One dict for each node of a tree, or each row of whatever prints as a table or a list.
 
     >>> list(pc.to_records(tree)[0])
     ['address', 'depth', 'condition', 'is_leaf', 'feature', 'value', 'weight', 'counts']
     """
-    if isinstance(subject, Path):
-        return list(map(_step_record, subject))
-    if isinstance(subject, Selection):
-        columns = {"error": subject.errors, "std_error": subject.std_errors}
-        if subject.brier:
-            columns |= {"brier": subject.brier, "brier_std_error": subject.brier_std_errors}
-        best = subject.best.index
-        return [
-            _step_record(step)
-            | {name: column[step.index] for name, column in columns.items()}
-            | {"chosen": step.index == best}
-            for step in subject.path
-        ]
-    if not isinstance(subject, Tree):
-        raise TypeError(f"to_records takes a Tree, Path or Selection, not {type(subject).__name__}")
+    match subject:
+        case Tree():
+            return _node_records(subject)
+        case Selection():
+            return _with_losses(map(_record, subject.path), subject, subject.best.index)
+        case Tuning():
+            values = ({"value": value} for value in subject.values)
+            return _with_losses(values, subject, subject.best_index)
+        case Rules():
+            return [{"leaf": leaf, **_record(rule)} for leaf, rule in enumerate(subject)]
+        case Printable() if isinstance(subject, Sequence):
+            return list(map(_record, subject))
+    raise TypeError(
+        "to_records takes a Tree, or a result that prints as a table such as a Path or Selection; "
+        f"not {type(subject).__name__}"
+    )
+
+
+def _with_losses(records: Iterable[Record], choice: Selection | Tuning, best: int) -> list[Record]:
+    columns = {"error": choice.errors, "std_error": choice.std_errors}
+    if choice.brier:
+        columns |= {"brier": choice.brier, "brier_std_error": choice.brier_std_errors}
+    return [
+        record
+        | {name: column[index] for name, column in columns.items()}
+        | {"chosen": index == best}
+        for index, record in enumerate(records)
+    ]
+
+
+def _record(row: Any) -> Record:
+    own = asdict(row, recurse=False, filter=lambda field, _: not field.name.startswith("_"))
+    match row:
+        case Step():
+            return {"step": own.pop("index"), **own, "cut": row.cut}
+        case Link():
+            return {"address": row.address, **own}
+        case Rule():
+            return {
+                "address": row.address,
+                "rule": conditions_text(row),
+                "value": row.value,
+                **row.stats.as_dict(),
+            }
+        case Change():
+            return {"address": row.address, "kind": row.kind, "change": change_text(row)}
+        case SplitScore():
+            return {"feature": row.test.feature, **own, "test": test_text(row.test)}
+        case TraceEntry():
+            texts = {"stage": stage_name(row.stage), "result": result_text(row.result)}
+            return texts | {
+                "n_leaves": getattr(row.result, "n_leaves", None),
+                "changes": len(row.changes),
+            }
+    return own
+
+
+def _node_records(subject: Tree) -> list[Record]:
     conditions: list[list[str]] = []  # for the children of the latest branch at each depth
 
     def record(address: Address, node: Node) -> dict[str, Any]:
@@ -77,8 +130,3 @@ def to_records(subject: Tree | Path | Selection, /) -> list[dict[str, Any]]:
         }
 
     return [record(*pair) for pair in walk(subject)]
-
-
-def _step_record(step: Step) -> dict[str, Any]:
-    figures = asdict(step, recurse=False, filter=lambda field, _: not field.name.startswith("_"))
-    return {"step": figures.pop("index"), **figures, "cut": step.cut}

@@ -6,6 +6,7 @@ from purecart.analysis.importance import importance
 from purecart.analysis.questions import counterexample, disagreement, monotonic_violation
 from purecart.analysis.rules import Rule, rules
 from purecart.analysis.survival import SurvivalCurve, survival_curves
+from purecart.analysis.trace import TraceEntry, trace
 from purecart.composition import compose_left, pipe
 from purecart.data.build import dataset
 from purecart.data.dataset import Dataset
@@ -23,8 +24,9 @@ from purecart.editing.edits import (
     split,
     truncate,
 )
-from purecart.editing.primitives import replace, rewrite
+from purecart.editing.primitives import descend, replace, rewrite
 from purecart.editing.refit import refit
+from purecart.editing.shrink import shrink
 from purecart.export.dot import to_dot
 from purecart.export.json_reader import from_json
 from purecart.export.json_writer import to_json
@@ -38,6 +40,7 @@ from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
 from purecart.growing.id3 import id3
 from purecart.growing.scores import SplitScore, split_scores
+from purecart.growing.unfold import unfold
 from purecart.prediction.predict import predict, predict_proba, route
 from purecart.prediction.score import score
 from purecart.prediction.single import predict_one
@@ -50,6 +53,7 @@ from purecart.pruning.reasons import Explanation, Link, explain_pruning, links
 from purecart.selection.cross_validation import cross_validate, fit
 from purecart.selection.leaks import with_data
 from purecart.selection.selection import Selection, validate
+from purecart.selection.tuning import Tuning, cross_score, tune
 from purecart.stage import Stage, staged
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
 from purecart.tree.objective import Objective
@@ -86,7 +90,9 @@ __all__ = [
     "Surrogate",
     "SurvivalCurve",
     "Threshold",
+    "TraceEntry",
     "Tree",
+    "Tuning",
     "as_leaf",
     "c45",
     "cart",
@@ -94,9 +100,11 @@ __all__ = [
     "compose_left",
     "cost_complexity",
     "counterexample",
+    "cross_score",
     "cross_validate",
     "dataset",
     "datasets",
+    "descend",
     "diff",
     "disagreement",
     "entropy",
@@ -134,6 +142,7 @@ __all__ = [
     "rows_at",
     "rules",
     "score",
+    "shrink",
     "split",
     "split_scores",
     "staged",
@@ -147,7 +156,10 @@ __all__ = [
     "to_sql",
     "to_svg",
     "to_text",
+    "trace",
     "truncate",
+    "tune",
+    "unfold",
     "validate",
     "walk",
     "with_data",

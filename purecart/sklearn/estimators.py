@@ -19,6 +19,7 @@ import purecart as pc
 from purecart.arrays import Array
 from purecart.data.tables import named_columns, require_one_order
 from purecart.engine.routing import paths
+from purecart.growing.grow import Grower, grown_by
 from purecart.prediction.routing import leaves_of, matrix_of
 from purecart.sklearn.options import grower_for, seed_from, weighted_by_class
 from purecart.tree.schema import Task
@@ -28,7 +29,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        method: str = "cart",
+        method: str | Grower = "cart",
         criterion: Any = None,
         categories: str | None = None,
         missing: str | None = None,
@@ -92,9 +93,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             self.tree_ = self.selection_.tree
         else:
             self.tree_ = (
-                grow(data)
+                grown_by(grow, data)
                 if self.ccp_alpha is None
-                else pc.prune(grow(data), ccp_alpha=self.ccp_alpha)
+                else pc.prune(grown_by(grow, data), ccp_alpha=self.ccp_alpha)
             )
         return self
 
@@ -172,9 +173,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classifier that takes frames with strings as they are. The fitted tree is `tree_`.
 
-    It grows a full tree by `method`, and prunes at `ccp_alpha` or by cross-validation with
-    `folds`, if either is given. The other options are the grower's, with None for its default;
-    and scikit-learn's `class_weight`, `monotonic_cst` and sizes given as shares.
+    It grows a full tree by `method` (a name or any grower), and prunes at `ccp_alpha` or by
+    cross-validation with `folds`, if either is given. The other options are the grower's, with None
+    for its default; and scikit-learn's `class_weight`, `monotonic_cst` and sizes as shares.
 
     >>> pc.sklearn.TreeClassifier().fit([["red"], ["blue"]], [1, 0]).predict([["red"]]).tolist()
     [1]

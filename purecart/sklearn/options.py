@@ -28,7 +28,8 @@ NOT_THE_GROWERS = (
 def grower_for(parameters: Mapping[str, Any], data: pc.Dataset, seed: int) -> Grower:
     options = {k: v for k, v in parameters.items() if v is not None and k not in NOT_THE_GROWERS}
     method = options.pop("method", "cart")
-    require_one_of("method", method, "cart", "id3", "c45")
+    if not callable(method):
+        require_one_of("method", method, "cart", "id3", "c45")
     for name in ("min_samples_split", "min_samples_leaf"):
         if isinstance(share := options.get(name), float | np.floating) and 0 < share <= 1:
             options[name] = ceil(share * data.sample_size)
@@ -45,7 +46,18 @@ def grower_for(parameters: Mapping[str, Any], data: pc.Dataset, seed: int) -> Gr
         options.setdefault("of", data.schema.classes[-1])
     if "max_features" in options:
         options["seed"] = seed
-    grower: Grower = getattr(pc, method)(**options)
+    return _with_options(getattr(pc, method) if isinstance(method, str) else method, options)
+
+
+def _with_options(method: Any, options: dict[str, Any]) -> Grower:
+    """A stage or a function of the library takes further options; another grower takes none."""
+    if isinstance(method, pc.Stage):
+        method, options = method.function, {**method.options, **options}
+    elif not hasattr(method, "__wrapped__"):
+        if options:
+            raise ValueError(f"method= is a grower of your own, so give it {min(options)} yourself")
+        return method  # type: ignore[no-any-return]
+    grower: Grower = method(**options)
     return grower
 
 

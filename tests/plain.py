@@ -4,6 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise, product
 from math import inf, log, log2
+from operator import sub
 
 import purecart as pc
 from purecart import strategies
@@ -97,6 +98,11 @@ def best_tests(schema, rows, criterion, categories, min_rows=1, allows=lambda te
             scored.append((sum(total_impurity(part, criterion) for part in parts), test))
     least = min((impurity for impurity, _ in scored), default=0)
     slack = 1e-10 * total_impurity(rows, criterion) + 1e-13 * (criterion == "poisson")
+    if criterion == "absolute_error" and least >= total_impurity(rows, criterion) - slack:
+        gaps = [abs(sub(*map(exposure_of, parts_of(test, rows)))) for _, test in scored]
+        return [
+            test for (_, test), gap in zip(scored, gaps, strict=True) if gap <= min(gaps) + 1e-12
+        ]
     return [test for impurity, test in scored if impurity <= least + slack]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from purecart.arrays import Array
 from purecart.engine.compiler import jitable
-from purecart.engine.medians import error_of_both, move_level_left
+from purecart.engine.medians import absolute_gain, move_level_left
 from purecart.engine.scaling import square_of
 from purecart.engine.sorted_index import POSITION, differ
 from purecart.engine.workspace import (
@@ -144,7 +144,7 @@ def gain(state: Any, sums: Array, extras: Any) -> Any:
     if sums[LEFT, GIVEN] < state.min_leaf_weight or sums[RIGHT, GIVEN] < state.min_leaf_weight:
         return -inf
     if state.criterion == ABSOLUTE_ERROR:
-        return state.known_impurity - error_of_both(extras)
+        return absolute_gain(extras, state)
     return state.known_impurity - impurity(state, sums, LEFT) - impurity(state, sums, RIGHT)
 
 

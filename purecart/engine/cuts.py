@@ -20,7 +20,7 @@ from purecart.engine.criterion import (
     information,
     term,
 )
-from purecart.engine.medians import error_of_both, median_residual, put
+from purecart.engine.medians import absolute_gain, median_residual, put
 from purecart.engine.monotone import forbids, is_out_of_order
 from purecart.engine.scaling import power_above, square_of
 from purecart.engine.sorted_index import POSITION, differ
@@ -153,7 +153,7 @@ def scan_medians(extras: Any, state: Any, keys: Array, cuts: Array) -> int:
     for i in range(state.last_cut):
         put(extras, keys[i] & POSITION, 0)
         if differ(keys[i], keys[i + 1]) and i + 1 >= state.first_cut:
-            cut, score = cuts[n_cuts], state.known_impurity - error_of_both(extras)
+            cut, score = cuts[n_cuts], absolute_gain(extras, state)
             cut.score, cut.weight, cut.position = score, extras.sides[0].weight, i + 1
             if score > top and state.sign:
                 left = state.centre + median_residual(extras, 0) * state.step

@@ -36,4 +36,4 @@ def share_by_chance(state: Any, keys: Array, scaled: Array, sums: Array) -> floa
     freedom = (level - LEVELS) * (n_classes - 1 if state.n_classes else 1)
     share = chance * (1 + 2 * sqrt(2 / freedom)) / between if between > 0 and freedom > 0 else 2.0
     # Levels that are beyond chance and leave nothing unexplained have been flattered by nothing.
-    return 0.0 if share < 1 and between >= spread * (1 - TIE) else share
+    return 0.0 if share < 1 - TIE and between >= spread * (1 - TIE) else share

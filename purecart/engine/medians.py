@@ -86,8 +86,14 @@ def move_level_left(extras: Any, state: Any, level: int, sign: float) -> None:
 
 
 @optional
-def error_of_both(extras: Any) -> Any:
-    return _error(extras, 0) + _error(extras, 1)
+def absolute_gain(extras: Any, state: Any) -> Any:
+    """Many splits move no median, and taking the first would peel off one row at a time.
+
+    So those score below 0, by how uneven they are.
+    """
+    gain = state.known_impurity - _error(extras, 0) - _error(extras, 1)
+    unevenness = abs(extras.sides[0].weight - extras.sides[1].weight) / state.weight
+    return gain if gain > state.tolerance else -unevenness * state.impurity
 
 
 @optional

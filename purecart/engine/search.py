@@ -60,6 +60,9 @@ def search(
     state.weight, whole = sums[WHOLE, WEIGHT], impurity(state, sums, WHOLE)
     state.impurity = whole if state.n_classes or state.criterion == CUSTOM else state.impurity
     state.tolerance = TIE * abs(state.impurity) + NOISE * state.weight * (state.n_classes > 0)
+    if state.criterion == ABSOLUTE_ERROR:
+        # An outlier adds to the impurity but not to gains, so allow only for the rows' rounding.
+        state.tolerance = TIE / 1000 * state.impurity + 4 * (stop - start)
     is_two_class_gini = state.criterion == GINI and state.width == SIGNAL + 2
     most_in_full = _most_levels_in_full(state)
     for column in range(first, len(index)):
@@ -154,7 +157,7 @@ def choose(
         elif best.discount and best.gain > -inf:
             # With nothing left, it comes after every other column that can separate the rows.
             best.score = (
-                best.gain * (1 - best.discount) if best.discount < 1 else -2 * state.tolerance
+                best.gain * (1 - best.discount) if best.discount < 1 - TIE else -2 * state.tolerance
             )
     if state.choice == C45:
         c45.rule_out_columns(state, bests, columns)

@@ -113,7 +113,8 @@ def grow_nodes(
             heaviest, _ = first_best(children, TIE * node.weight)
             split.missing = best.missing if n_unknown and state.missing == LEARN else heaviest
             if state.missing == SURROGATE:
-                split.known_gain = best.gain / (state.impurity or 1.0) if n_unknown else nan
+                share = best.gain * (best.gain > 0) / (state.impurity or 1.0)
+                split.known_gain = share if n_unknown else nan
                 find_surrogates(
                     extras, work, columns, index, start, own, split, out.surrogates, halt
                 )

@@ -192,4 +192,10 @@ def test_scikit_learns_forms_of_the_options(credit):
 def test_a_regressor_takes_an_exposure_or_an_event():
     X, y, time = tie_free()
     for given in ({"exposure": time}, {"event": time > 1}):
-        assert TreeRegressor(folds=10).fit(X, y, **given).tree_ == pc.fit(pc.dataset(X, y, **given))
+        model, data = TreeRegressor(folds=10).fit(X, y, **given), pc.dataset(X, y, **given)
+        assert (model.tree_, model.score(X, y, **given)) == (
+            pc.fit(data),
+            pc.score(pc.fit(data), on=data),
+        )
+        with pytest.raises(ValueError, match="grown with"):
+            model.score(X, y)

@@ -1,6 +1,7 @@
 """Each leaf's Kaplan-Meier curve."""
 
 from bisect import bisect_right
+from math import nan
 
 import numpy as np
 from attrs import field, frozen
@@ -27,7 +28,7 @@ class SurvivalCurve:
     events: tuple[float, ...] = field(converter=as_tuple)
 
     def at(self, time: float) -> float:
-        return (1.0, *self.survival)[bisect_right(self.times, time)]
+        return (1.0, *self.survival)[bisect_right(self.times, time)] if self.times else nan
 
     @property
     def median(self) -> float | None:

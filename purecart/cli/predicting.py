@@ -57,7 +57,8 @@ def _with_forecasts(cases: Cases, tree: pc.Tree) -> str:
     """The file's own columns, then the prediction, any probabilities and the leaf's id."""
     sheet, schema = cases.sheet, tree.schema
     table: Any = cases.columns or {"": sheet.lines}
-    added = {f"predicted {schema.target}": pc.predict(tree, table)}
+    subject = f"{schema.target} per {schema.exposure}" if schema.exposure else schema.target
+    added = {f"predicted {'relative hazard' if schema.event else subject}": pc.predict(tree, table)}
     if schema.classes:
         names = (f"probability of {label}" for label in schema.classes)
         added |= zip(names, pc.predict_proba(tree, table).T, strict=True)

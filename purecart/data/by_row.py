@@ -27,7 +27,12 @@ def _event(raw: Any) -> Array:
     column = read_column("event", raw, as_category=True)
     levels = np.array([*column.feature.levels, None], object)
     meanings = np.array([EVENTS.get(gist(str(level)), np.nan) for level in levels])[column.codes]
-    _require("event", levels[column.codes], ~np.isnan(meanings), "true or false, or 1 or 0")
+    _require(
+        "event",
+        levels[column.codes],
+        ~np.isnan(meanings),
+        "true or false, or 1 or 0 (for R's status of 1 or 2, give status == 2)",
+    )
     happened: Array = meanings == 1
     return happened
 
@@ -39,6 +44,7 @@ def observed_rows(targets: Array, exposure: Array | None, event: Array | None) -
     name = "the time" if exposure is None else "exposure"
     _require("the target", targets, ~(targets < 0), "0 or more")
     _require(name, time, (time != 0) | ~(events > 0), "above 0 where there are events")
+    _require(name, time, ~((time > 0) & (time < 1 / LARGEST)), f"0, or at least {1 / LARGEST}")
     is_observed: Array = time > 0
     return is_observed
 

@@ -207,7 +207,7 @@ def _scores(scores: SplitScores, limit: int | None) -> list[str]:
 def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
     def row(leaf: int) -> list[str]:
         curve = curves[leaf]
-        median = "not reached" if curve.median is None else figure(curve.median)
+        median = "not reached" * bool(curve.times) if curve.median is None else figure(curve.median)
         return [str(leaf), figure(max(curve.at_risk, default=0)), figure(sum(curve.events)), median]
 
     return table(

@@ -11,7 +11,7 @@ from purecart.arrays import Array, ratio
 from purecart.data.tables import require_order
 from purecart.prediction.forecasts import expectations
 from purecart.tree.grown import GrownTree
-from purecart.tree.schema import Schema
+from purecart.tree.schema import Schema, some
 
 
 @frozen
@@ -34,6 +34,12 @@ def constraint_for(
     for name, sign in monotone.items():
         if schema[name] and sign:
             require_order(schema[name])
+    if not any(monotone.values()):
+        return None
+    if schema.classes and of is None:
+        raise ValueError(
+            f"say whose probability is to be monotone with of= and one of {some(schema.classes)}"
+        )
     followed = schema.class_code(of) if schema.classes or of is not None else 0
     return Constraint(tuple(int(monotone.get(name, 0)) for name in schema.names), followed)
 

@@ -85,7 +85,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             self.selection_ = pc.cross_validate(
                 data,
                 grow=grow,
-                folds=self.folds,
+                folds=self.folds.split(X, y) if hasattr(self.folds, "get_n_splits") else self.folds,
                 rule=self.rule,
                 metric=self.metric,
                 seed=seed,
@@ -211,6 +211,16 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         """With `exposure` it predicts a rate, and with `event` a relative hazard."""
         y = self._target(X, y)
         return self._fit(X, y, sample_weight, "regression", exposure=exposure, event=event)
+
+    def score(
+        self, X: Any, y: Any, sample_weight: Any = None, *, exposure: Any = None, event: Any = None
+    ) -> float:
+        """R²; or, for a tree that needs an `exposure` or an `event`, the deviance explained."""
+        table, schema = self._table(X), self.tree_.schema
+        if not (schema.exposure or schema.event):
+            return float(super().score(X, y, sample_weight))
+        given = {"weights": sample_weight, "exposure": exposure, "event": event}
+        return pc.score(self.tree_, on=pc.dataset(table, y, **given, like=schema))
 
     def predict(self, X: Any) -> Array:
         table = self._table(X)

@@ -1,6 +1,7 @@
 """An estimator's parameters, in scikit-learn's forms, as a grower's options."""
 
 from collections.abc import Mapping
+from inspect import isfunction
 from math import ceil
 from typing import Any
 
@@ -33,7 +34,11 @@ def grower_for(parameters: Mapping[str, Any], data: pc.Dataset, seed: int) -> Gr
     for name in ("min_samples_split", "min_samples_leaf"):
         if isinstance(share := options.get(name), float | np.floating) and 0 < share <= 1:
             options[name] = ceil(share * data.sample_size)
+    if options.get("criterion") == "log_loss":
+        options["criterion"] = "entropy"
     if share := options.pop("min_weight_fraction_leaf", 0):
+        if not 0 < share <= 0.5:
+            raise ValueError(f"min_weight_fraction_leaf must be from 0 to 0.5; got {share!r}")
         total = data.total_weights @ (
             np.ones(len(data)) if data.exposure is None else data.exposure
         )
@@ -53,7 +58,7 @@ def _with_options(method: Any, options: dict[str, Any]) -> Grower:
     """A stage or a function of the library takes further options; another grower takes none."""
     if isinstance(method, pc.Stage):
         method, options = method.function, {**method.options, **options}
-    elif not hasattr(method, "__wrapped__"):
+    elif not (isfunction(method) and hasattr(method, "__wrapped__")):
         if options:
             raise ValueError(f"method= is a grower of your own, so give it {min(options)} yourself")
         return method  # type: ignore[no-any-return]

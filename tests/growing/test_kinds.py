@@ -56,6 +56,16 @@ def test_mistyped_prices_do_not_move_medians():
     assert tree.root.value == np.median(y)
 
 
+def test_an_outlier_hides_no_gain_and_splits_that_gain_nothing_stay_shallow():
+    x, grow = np.arange(1000.0), pc.cart(criterion="absolute_error", min_samples_leaf=5)
+    assert grow(table(x, np.where(x == 700, 1e11, 0.5 + (x >= 500)))).root.test.threshold == 499.5
+    random = np.random.default_rng(0)
+    mostly_zero = pc.dataset(
+        random.random((3000, 3)), random.random(3000) * (random.random(3000) < 0.2)
+    )
+    assert pc.cart(mostly_zero, criterion="absolute_error").depth < 100
+
+
 def test_large_counts_keep_their_small_differences():
     data = table(range(6), 1e9 + np.array([0, 0, 0, 1, 1, 1]))
     assert shape(pc.cart(data, criterion="poisson")) == {(): pc.Threshold("x", 2.5)}
@@ -184,7 +194,7 @@ def test_rows_with_no_exposure_are_absent():
         (lambda: table([1, 2], [1, 1], exposure=[1, 0]), "above 0 where there are events"),
         (lambda: table([1, 2], [1, 0], event=[1, 1]), "time must be above 0"),
         (lambda: table([1, 2], [1, 1], exposure=[1, None]), "exposure must be between"),
-        (lambda: table([1, 2], [1, 2], event=[1, 2]), "true or false, or 1 or 0, but row 1"),
+        (lambda: table([1, 2], [1, 2], event=[1, 2]), "1 or 0 .*status == 2., but row 1"),
         (lambda: pc.cart(table([1, 2], [1, 2], event=[0, 0])), "every time is censored"),
         (lambda: table([1], [1], event=[1], exposure=[1]), "not both"),
         (lambda: table([1], [1], event=[1], task="classification"), "not of classes"),
@@ -224,3 +234,13 @@ def test_a_least_weight_is_in_the_given_weights_whatever_the_priors():
     data = table(range(10), [1] + [0] * 9, weights=[2] * 10)
     tree = pc.cart(data, priors="balanced", min_weight_leaf=6)
     assert tree[(0,)].stats.weight == 6
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("poisson", "y per t"), ("survival", "relative hazard")]
+)
+def test_the_command_says_what_a_forecast_is(kind, name, tmp_path, capsys):
+    pd.DataFrame(columns_for(kind)[0]).to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "t.json").write_text(pc.to_json(pc.cart(setting(kind)[0], max_depth=2)))
+    assert main([str(tmp_path / "t.csv"), f"--load={tmp_path / 't.json'}"]) == 0
+    assert f",predicted {name},leaf\n" in capsys.readouterr().out

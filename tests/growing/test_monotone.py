@@ -109,7 +109,7 @@ def test_booleans_have_an_order_and_missing_values_have_none():
         ({"monotone": {"purpose": 1}, "of": "bad"}, "'purpose' have no order"),
         ({"monotone": {"agee": 1}, "of": "bad"}, "no feature 'agee'"),
         ({"monotone": {"age": 2}, "of": "bad"}, "1 .rising. or -1"),
-        ({"monotone": {"age": 1}}, "of= must be one of the classes"),
+        ({"monotone": {"age": 1}}, "with of= and one of 'bad', 'good'"),
         ({"of": "bad"}, "give both"),
     ],
 )

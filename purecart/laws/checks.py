@@ -1,40 +1,79 @@
 """All the laws of a pruner in one call, on trees that Hypothesis draws."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from itertools import combinations
+from typing import Any, TypeAlias
 
 from purecart import strategies  # isort: skip  (first, to name the extra if it is absent)
-from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis.strategies import SearchStrategy
 
-from purecart.editing.primitives import replace, with_children
+from purecart.families.impurity import IMPURITIES
 from purecart.laws import oracle
 from purecart.laws.of_pruning import AlphaPruner, pruning_is_monotone, pruning_is_optimal
-from purecart.laws.of_transforms import Transform, idempotent, only_prunes
+from purecart.laws.of_transforms import (
+    Transform,
+    idempotent,
+    nested,
+    only_prunes,
+    preserves_predictions,
+)
 from purecart.laws.of_trees import well_formed
+from purecart.laws.search import Check, for_all
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
-from purecart.tree.nodes import Branch
-from purecart.tree.tests import Multiway
-from purecart.tree.tree import Tree, walk
+from purecart.stage import require_one_of
+from purecart.tree.tree import Tree
+
+Laws: TypeAlias = Collection[Callable[..., None] | str]
 
 EXAMPLES = 200
+DRAWN_FOR_EACH_GROWN = 25
+USUAL_LAWS = (well_formed, only_prunes, idempotent)
+BY_NAME = {law.__name__: law for law in (*USUAL_LAWS, preserves_predictions)}
 
 
 def check_pruner(
     f: Transform,
     /,
     *,
+    laws: Laws = USUAL_LAWS,
     trees: SearchStrategy[Tree] | None = None,
     max_examples: int = EXAMPLES,
     random_seed: int = 0,
 ) -> None:
-    """`f(tree)` is well formed, only prunes and is idempotent.
+    """`f(tree)` is well formed, only prunes and is idempotent; or keeps the `laws` that you list.
+
+    A law is one of this module's, its name, or your own function of `f` and a tree.
 
     >>> laws.check_pruner(pc.truncate(depth=2), max_examples=20)
     """
-    _for_all(partial(_is_a_pruner, f), trees, max_examples, random_seed)
+    _for_all(partial(_keeps, _as_functions(laws), f), trees, max_examples, random_seed)
+
+
+def check_nested_pruners(
+    family: Callable[[Any], Transform],
+    /,
+    *,
+    over: Iterable[Any],
+    laws: Laws = USUAL_LAWS,
+    trees: SearchStrategy[Tree] | None = None,
+    max_examples: int = EXAMPLES,
+    random_seed: int = 0,
+) -> None:
+    """Each `family(value)` is a pruner, and they are `nested` from the simplest value on.
+
+    >>> laws.check_nested_pruners(lambda d: pc.truncate(depth=d), over=range(4), max_examples=20)
+    """
+    values, chosen = tuple(over), _as_functions(laws)
+    if len(values) < 2:
+        raise ValueError("over= needs at least two values to compare")
+
+    def check(tree: Tree) -> None:
+        for value in values:
+            _keeps(chosen, family(value), tree, f"\nvalue = {value!r}")
+        nested(family, tree, over=values)
+
+    _for_all(check, trees, max_examples, random_seed)
 
 
 def check_alpha_pruner(
@@ -54,101 +93,46 @@ def check_alpha_pruner(
     def check(tree: Tree) -> None:
         alphas = oracle.spread_out([step.alpha for step in pruning_path(tree, cost=cost)])
         for alpha in alphas:
-            try:
-                _is_a_pruner(partial(f, alpha=alpha), tree)
-            except AssertionError as error:
-                raise AssertionError(f"{error}\nalpha = {alpha!r}") from None
+            _keeps(USUAL_LAWS, partial(f, alpha=alpha), tree, f"\nalpha = {alpha!r}")
         pruning_is_optimal(tree, cost=cost, pruner=f)
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 
-    if trees is None and cost in ("gini", "entropy"):
-        trees = strategies.trees(task="classification", forecasts=True)
-    elif trees is None and cost in ("squared_error", "absolute_error", "poisson"):
-        trees = strategies.trees(criterion=cost, forecasts=True)
-    _for_all(check, trees, max_examples, random_seed)
+    criterion = cost if isinstance(cost, str) and cost != "error" else None
+    _for_all(check, trees, max_examples, random_seed, criterion)
 
 
-def _is_a_pruner(f: Transform, tree: Tree) -> None:
-    result = f(tree)
-    try:
-        well_formed(result)
-    except AssertionError as error:
-        raise AssertionError(f"{error}\ntree:\n{tree}") from None
-    only_prunes(lambda _: result, tree)
-    idempotent(f, tree)
+def _as_functions(laws: Laws) -> list[Any]:
+    given = [laws] if isinstance(laws, str) or callable(laws) else list(laws)
+    if not given:
+        raise ValueError("laws= lists nothing to check")
+    for name in filter(lambda law: not callable(law), given):
+        require_one_of("a law", name, *BY_NAME)
+    return [law if callable(law) else BY_NAME[law] for law in given]
+
+
+def _keeps(laws: Iterable[Any], f: Transform, tree: Tree, setting: str = "") -> None:
+    for law in laws:
+        try:
+            law(f(tree)) if law is well_formed else law(f, tree)
+        except AssertionError as error:
+            error.args = (f"{error}" + f"\ntree:\n{tree}" * (law is well_formed) + setting,)
+            raise
 
 
 def _for_all(
-    check: Callable[[Tree], None],
+    check: Check,
     trees: SearchStrategy[Tree] | None,
-    max_examples: int,
+    count: int,
     random_seed: int,
+    criterion: Any = None,
 ) -> None:
-    """Raises for the smallest failing tree that can be found, which is the error's `tree`."""
-    failing: list[Tree] = []
-    if not isinstance(trees, SearchStrategy | None):
+    """By default, on many small trees that are drawn and on a few large ones that are grown."""
+    if isinstance(trees, SearchStrategy):
+        return for_all(check, [(trees, count)], random_seed)
+    if trees is not None:
         raise TypeError(
             "trees= takes a strategy, such as hypothesis.strategies.sampled_from(trees)"
         )
-
-    @seed(random_seed)
-    @settings(
-        max_examples=max_examples,
-        deadline=None,
-        database=None,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        phases=[Phase.generate, Phase.shrink],
-    )
-    @given(strategies.trees(forecasts=True) if trees is None else trees)
-    def search(tree: Tree) -> None:
-        failing.append(tree)
-        check(tree)
-        failing.pop()
-
-    try:
-        search()
-    except Exception:
-        if not failing:
-            raise
-        tree = _smallest(min(reversed(failing), key=lambda each: len(each.flat)), check)
-    else:
-        return
-    try:
-        check(tree)
-    except Exception as error:
-        vars(error)["tree"] = tree
-        if not isinstance(error, AssertionError):
-            error.add_note(f"on this tree:\n{tree}")
-        raise
-    raise AssertionError(f"the pruner broke a law on this tree, but not every time:\n{tree}")
-
-
-def _smallest(tree: Tree, check: Callable[[Tree], None]) -> Tree:
-    """Hypothesis shrinks its draws; this goes on to try each subtree, collapse and lost child."""
-    while True:
-        flat = tree.flat
-        branches = flat.arity.nonzero()[0].tolist()
-        roots = [*flat.nodes[1:], *(flat.collapse([index]) for index in branches)]
-        candidates = [*map(tree.with_root, roots), *_narrower(tree)]
-        for candidate in sorted(candidates, key=lambda each: len(each.flat)):
-            try:
-                if candidate.root.stats.weight:
-                    check(candidate)
-            except Exception:
-                tree = candidate
-                break
-        else:
-            return tree
-
-
-def _narrower(tree: Tree) -> Iterator[Tree]:
-    """The tree without one child of a branch that has three or more."""
-    if tree.objective.criterion == "absolute_error":  # its statistics could not follow
-        return
-    for address, node in walk(tree):
-        if isinstance(node, Branch) and isinstance(node.test, Multiway) and len(node.children) > 2:
-            test = Multiway(node.test.feature, node.test.levels[:-1])
-            shell = Branch(test, (node,) * len(test.levels), node.value, node.stats)
-            for kept in combinations(node.children, len(test.levels)):
-                yield replace(tree, at=address, node=with_children(tree, shell, kept))
+    kind: Any = {"task": "classification"} if criterion in IMPURITIES else {"criterion": criterion}
+    grown = strategies.grown_trees(**kind), 1 + count // DRAWN_FOR_EACH_GROWN
+    return for_all(check, [(strategies.trees(**kind, forecasts=True), count), grown], random_seed)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from purecart.laws import oracle
 from purecart.laws.oracle import (
     SURELY_APART,
     SURELY_EQUAL,
     count_leaves,
+    first_difference,
     require,
     why_not_a_pruning,
 )
@@ -17,28 +18,30 @@ from purecart.pruning.path import prune, pruning_path
 from purecart.tree.tree import Tree
 
 AlphaPruner: TypeAlias = Callable[..., Tree]
+Steps: TypeAlias = Sequence[Any] | None
+"""A path of your own, whose steps have an `alpha` and a `tree`."""
 Alphas: TypeAlias = Sequence[float] | None
 
 
-def alphas_increase(tree: Tree, /, *, cost: Cost | None = None) -> None:
+def alphas_increase(tree: Tree, /, *, cost: Cost | None = None, path: Steps = None) -> None:
     """Along the path, α starts at 0 and rises strictly.
 
     >>> laws.alphas_increase(tree)
     """
-    alphas = [step.alpha for step in pruning_path(tree, cost=cost)]
+    alphas = [step.alpha for step in path or pruning_path(tree, cost=cost)]
     rises = alphas[0] == 0 and all(a < b for a, b in pairwise(alphas))
     require(rises, "alphas_increase", "α does not rise strictly from 0", alphas=alphas, tree=tree)
 
 
-def path_is_nested(tree: Tree, /, *, cost: Cost | None = None) -> None:
+def path_is_nested(tree: Tree, /, *, cost: Cost | None = None, path: Steps = None) -> None:
     """Each of the path's trees is a smaller pruning of the one before, down to the root.
 
     >>> laws.path_is_nested(tree)
     """
     before = tree
-    for step in pruning_path(tree, cost=cost):
+    for index, step in enumerate(path or pruning_path(tree, cost=cost)):
         problem = why_not_a_pruning(after := step.tree, before)
-        if step.index and count_leaves(after) >= count_leaves(before):
+        if index and count_leaves(after) >= count_leaves(before):
             problem = "a step cuts nothing"
         require(
             not problem, "path_is_nested", problem or "", alpha=step.alpha, tree=tree, result=after
@@ -91,17 +94,18 @@ def pruning_is_optimal(
     at, points = _setting(tree, alphas, cost, pruner)
     for alpha in points if alphas else oracle.with_just_below(points):
         result = at(tree, alpha)
-        least, most_leaves = oracle.optimum(tree, alpha, cost, SURELY_EQUAL)
+        least, smallest = oracle.optimum(tree, alpha, cost, SURELY_EQUAL)
         if not (problem := why_not_a_pruning(result, tree)):
             achieved = oracle.penalised_cost(result, alpha, cost)
             lenient, _ = oracle.optimum(tree, alpha, cost, SURELY_APART)
             if achieved > lenient + SURELY_APART * abs(least):
                 ours, best = (round(float(each), 10) for each in (achieved, least))
                 problem = f"C_α is {ours}, and a subtree has {best}"
-            elif count_leaves(result) > most_leaves:
+            elif count_leaves(result) > (most_leaves := count_leaves(smallest)):
                 problem = (
                     f"it keeps {count_leaves(result)} leaves, and {most_leaves} would do as well"
                 )
+            problem = problem and f"{problem}\nthey part {first_difference(result, smallest)}"
         require(
             not problem, "pruning_is_optimal", problem or "", alpha=alpha, tree=tree, result=result
         )
@@ -127,7 +131,7 @@ def pruning_composes(
             require(
                 twice == once,
                 "pruning_composes",
-                "the results differ",
+                "" if twice == once else f"the results differ {first_difference(twice, once)}",
                 alphas=(a, b),
                 tree=tree,
                 twice=twice,

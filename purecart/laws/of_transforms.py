@@ -1,10 +1,11 @@
 """What may be asked of a transform `f` on a tree."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 from purecart.analysis.questions import disagreement
-from purecart.laws.oracle import require, why_not_a_pruning
+from purecart.laws.oracle import first_difference, require, why_not_a_pruning
 from purecart.tree.tree import Tree
 
 Transform: TypeAlias = Callable[[Tree], Tree]
@@ -31,11 +32,31 @@ def idempotent(f: Transform, tree: Tree, /) -> None:
     require(
         once == twice,
         "idempotent",
-        "a second application changed the tree",
+        ""
+        if once == twice
+        else f"a second application changed the tree {first_difference(once, twice)}",
         tree=tree,
         once=once,
         twice=twice,
     )
+
+
+def nested(family: Callable[[Any], Transform], tree: Tree, /, *, over: Iterable[Any]) -> None:
+    """With values from simplest to most complex, each `family(value)` prunes the next one's tree.
+
+    >>> laws.nested(lambda depth: pc.truncate(depth=depth), tree, over=range(3))
+    """
+    for (a, simpler), (b, larger) in pairwise((value, family(value)(tree)) for value in over):
+        problem = why_not_a_pruning(simpler, larger)
+        require(
+            not problem,
+            "nested",
+            problem or "",
+            values=(a, b),
+            tree=tree,
+            simpler=simpler,
+            larger=larger,
+        )
 
 
 def preserves_predictions(f: Transform, tree: Tree, /) -> None:

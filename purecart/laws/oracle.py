@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 from math import fsum, isclose, log, log1p
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import astuple
 
+from purecart.analysis.comparison import diff
 from purecart.pruning.costs import Cost
-from purecart.tree.nodes import Branch, Leaf, Node, as_leaf, children
+from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, children, label_of, labelled
 from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
@@ -26,11 +27,33 @@ def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:
         raise AssertionError("\n".join([f"{law} is broken: {problem}", *shown]))
 
 
-def nodes_of(root: Node) -> Iterator[Node]:
-    waiting = [root]
+Trail: TypeAlias = "tuple[Trail, int] | None"
+"""An address that shares its parent's, so that a deep tree's take little room."""
+
+
+def address_of(trail: Trail) -> Address:
+    positions = []
+    while trail:
+        trail, position = trail
+        positions.append(position)
+    return tuple(reversed(positions))
+
+
+def nodes_with_trails(root: Node) -> Iterator[tuple[Node, Trail]]:
+    waiting: list[tuple[Node, Trail]] = [(root, None)]
     while waiting:
-        yield (node := waiting.pop())
-        waiting += children(node)
+        node, trail = waiting.pop()
+        yield node, trail
+        waiting += ((child, (trail, position)) for position, child in enumerate(children(node)))
+
+
+def nodes_of(root: Node) -> Iterator[Node]:
+    return (node for node, _ in nodes_with_trails(root))
+
+
+def first_difference(a: Tree, b: Tree) -> str:
+    changes = diff(a, b)
+    return f"at {changes[0].address}" if changes else "in their schema or objective"
 
 
 def count_leaves(tree: Tree) -> int:
@@ -68,16 +91,17 @@ def _says_the_same(a: Any, b: Any) -> bool:
 def why_not_a_pruning(small: Tree, large: Tree) -> str | None:
     if (small.schema, small.objective) != (large.schema, large.objective):
         return "the schema or objective changed"
-    pairs = [(small.root, large.root)]
-    for a, b in pairs:
+    pairs: list[tuple[Node, Node, Trail]] = [(small.root, large.root, None)]
+    for a, b, trail in pairs:
         if a is b:
             continue
         if not _says_the_same(a, b):
-            return f"a node that was {as_leaf(b)} is now {as_leaf(a)}"
+            return f"the node at {address_of(trail)} was {as_leaf(b)}, and is now {as_leaf(a)}"
         if isinstance(a, Branch):
             if not isinstance(b, Branch) or (a.test, len(a.children)) != (b.test, len(b.children)):
-                return f"the original has no branch with {a.test} there"
-            pairs += zip(a.children, b.children, strict=True)
+                return f"the original has no branch with {a.test} at {address_of(trail)}"
+            trails = ((trail, position) for position in range(len(a.children)))
+            pairs += zip(a.children, b.children, trails, strict=True)
     return None
 
 
@@ -108,7 +132,8 @@ def expected_loss(tree: Tree, counts: tuple[float, ...], label: Any) -> Fraction
 def deviance_at(stats: Any, rate: float) -> float:
     """That of a node's rows, were they all given this rate."""
     events, expected = stats.events, stats.exposure * rate
-    surprise = events * log1p((events - expected) / expected) if events and expected else 0.0
+    share = (events - expected) / expected if expected else 0.0
+    surprise = events * log1p(share) if share > -1 else 0.0
     return float(stats.deviance + 2 * max(surprise - (events - expected), 0))
 
 
@@ -149,17 +174,18 @@ def penalised_cost(tree: Tree, alpha: float, cost: Cost | None) -> Fraction:
     return sum((leaf_cost(tree, leaf, cost) + Fraction(alpha) for leaf in leaves), Fraction())
 
 
-def optimum(tree: Tree, alpha: float, cost: Cost | None, slack: Fraction) -> tuple[Fraction, int]:
-    """The least C_α and the fewest leaves that reach it, by Breiman's recurrence in fractions."""
+def optimum(tree: Tree, alpha: float, cost: Cost | None, slack: Fraction) -> tuple[Fraction, Tree]:
+    """The least C_α and the smallest subtree that has it, by Breiman's recurrence in fractions."""
 
-    def best(node: Node, below: list[tuple[Fraction, int]]) -> tuple[Fraction, int]:
+    def best(node: Node, below: list[tuple[Fraction, Node]]) -> tuple[Fraction, Node]:
         own = leaf_cost(tree, node, cost)
         kept = sum((each for each, _ in below), Fraction())
         if not below or own + Fraction(alpha) <= kept + slack * abs(own):
-            return own + Fraction(alpha), 1
-        return kept, sum(leaves for _, leaves in below)
+            return own + Fraction(alpha), as_leaf(node)
+        return kept, labelled(label_of(node), [child for _, child in below])
 
-    return refold(tree.root, children, best)
+    least, root = refold(tree.root, children, best)
+    return least, tree.with_root(root)
 
 
 def spread_out(values: list[float], most: int = 12) -> list[float]:

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 from attrs import evolve
-from hypothesis import Phase, find, given, settings
+from hypothesis import HealthCheck, Phase, assume, find, given, note, settings
+from hypothesis import strategies as st
 
 import purecart as pc
 from purecart import laws, strategies
@@ -85,6 +86,10 @@ WRONG = {
     "another cost": (recurrence(rightly, lambda tree: "error"), 3),
     "scikit-learn's units": (lambda tree, alpha: pc.prune(tree, ccp_alpha=alpha), 3),
     "too much room for rounding": (lambda tree, alpha: pc.prune(tree, alpha=alpha * 1.0001), 3),
+    "twelve leaves at most": (
+        lambda tree, alpha: pc.prune_to(pc.prune(tree, alpha=alpha), leaves=12),
+        25,
+    ),
     "no pruning at zero": (lambda tree, alpha: pc.prune(tree, alpha=alpha) if alpha else tree, 3),
     "never the root": (
         lambda tree, alpha: max(
@@ -168,6 +173,79 @@ def test_each_law_of_pruning_can_fail(credit_tree):
             law(credit_tree, alphas=[1, 2], pruner=erratic)
     with pytest.raises(AssertionError, match=r"^preserves_predictions is broken"):
         laws.preserves_predictions(pc.truncate(depth=1), credit_tree)
+
+
+def test_each_law_of_the_path_can_fail(credit_tree):
+    steps = list(pc.pruning_path(pc.truncate(credit_tree, depth=3)))
+    tree = steps[0].tree
+    for law in (laws.alphas_increase, laws.path_is_nested):
+        law(tree, path=steps)
+        with pytest.raises(AssertionError, match=f"^{law.__name__} is broken"):
+            law(tree, path=[*steps[:2], *steps[1:]])
+    with pytest.raises(AssertionError, match="rise strictly from 0"):
+        laws.alphas_increase(tree, path=steps[1:])
+    for path, message in ((steps[:-1], "end at the root"), (steps[::-1], "a step cuts nothing")):
+        with pytest.raises(AssertionError, match=message):
+            laws.path_is_nested(tree, path=path)
+
+
+def test_the_laws_to_check_can_be_picked():
+    def one_level_less(tree):
+        return pc.truncate(tree, depth=max(tree.depth - 1, 0))
+
+    laws.check_pruner(one_level_less, laws=[laws.well_formed, "only_prunes"], max_examples=30)
+    with pytest.raises(AssertionError, match=r"^preserves_predictions is broken"):
+        laws.check_pruner(one_level_less, laws=[laws.preserves_predictions])
+    for picked, message in (([], "nothing to check"), (["idempotnt"], "must be one of")):
+        with pytest.raises(ValueError, match=message):
+            laws.check_pruner(one_level_less, laws=picked)
+
+
+def test_a_family_may_be_nested_without_being_optimal():
+    laws.check_nested_pruners(
+        lambda a: pc.prune_bottom_up(alpha=a), over=[9, 2, 0.5], max_examples=30
+    )
+    with pytest.raises(AssertionError, match=r"(?s)^nested is broken: .* at \(.*values = "):
+        laws.check_nested_pruners(lambda n: pc.prune_to(leaves=n), over=range(1, 9))
+
+
+@pytest.mark.parametrize(
+    "break_it",
+    [
+        lambda tree, odd: laws.well_formed(odd),
+        lambda tree, odd: laws.only_prunes(lambda _: odd, tree),
+        lambda tree, odd: laws.idempotent(lambda t: odd if t is tree else tree, tree),
+        lambda tree, odd: laws.pruning_is_optimal(
+            tree, alphas=[0], pruner=lambda t, alpha: pc.collapse(t, at=(0,))
+        ),
+    ],
+)
+def test_a_failure_gives_the_nodes_address(loan_tree, break_it):
+    odd = pc.replace(loan_tree, at=(0,), node=evolve(loan_tree[(0,)], value="?"))
+    with pytest.raises(AssertionError, match=r" at \(0,\)"):
+        break_it(loan_tree, odd)
+
+
+def test_assume_and_note_work_in_a_checked_function():
+    def first_child(tree):
+        assume(tree.depth > 1)
+        note(f"its depth is {tree.depth}")
+        return tree.with_root(tree[(0,)])
+
+    with pytest.raises(AssertionError, match=r"(?s)^only_prunes.*its depth is 2") as caught:
+        laws.check_pruner(first_child)
+    assert caught.value.tree.depth == 2
+    laws.check_pruner(
+        lambda t: assume(t.schema.classes) and pc.prune_pessimistic(t), max_examples=30
+    )
+
+
+@settings(max_examples=3, suppress_health_check=[HealthCheck.too_slow])
+@given(st.integers(0, 3))
+def test_the_checks_work_inside_a_property(depth):
+    laws.check_pruner(pc.truncate(depth=depth), max_examples=5)
+    with pytest.raises(AssertionError, match=r"^well_formed"):
+        laws.check_pruner(lambda tree: depth, max_examples=5)
 
 
 CLASSES, AMOUNTS = (

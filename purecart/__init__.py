@@ -51,6 +51,7 @@ from purecart.pruning.path import Path, Step, prune, pruning_path
 from purecart.pruning.pessimistic import prune_pessimistic
 from purecart.pruning.reasons import Explanation, Link, explain_pruning, links
 from purecart.selection.cross_validation import cross_validate, fit
+from purecart.selection.distil import distil
 from purecart.selection.leaks import with_data
 from purecart.selection.selection import Selection, validate
 from purecart.selection.tuning import Tuning, cross_score, tune
@@ -107,6 +108,7 @@ __all__ = [
     "descend",
     "diff",
     "disagreement",
+    "distil",
     "entropy",
     "explain_pruning",
     "fit",

@@ -57,6 +57,19 @@ GROUPS = dict.fromkeys(
         ),
     ),
     "monotone": (("Table", "scikit-learn", "`cart`", "`fit`"), lambda *cells: cells),
+    "distil": (
+        (
+            "Mean score",
+            "`fit`",
+            "`distil`",
+            "Forest",
+            "Gap closed",
+            "Leaves",
+            "Points: mean, worst",
+            "At 12 leaves",
+        ),
+        lambda *cells: cells,
+    ),
     "transforms": (
         ("Job", "199 nodes", "199,999 nodes"),
         lambda name, *times: (name, *map(span, times)),

@@ -1,6 +1,10 @@
 """Held-out scores on real tables. Each group yields the cells of a table's rows."""
 
+from functools import partial
+
 import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import RepeatedKFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -49,3 +53,61 @@ def _monotone_scores(X, y, signs, train, test):
     score = pc.score(on=peers.data_of(X.iloc[test], y[test]), metric=None if is_number else "auc")
     grow = pc.cart(monotone=signs, of=of, min_samples_leaf=least)
     return theirs, score(grow(data)), score(pc.fit(data, grow=grow))
+
+
+LEARNERS = [
+    pc.fit,
+    pc.distil,
+    pc.compose_left(pc.cart, pc.prune_to(leaves=12)),
+    pc.distil(leaves=12),
+]
+
+
+def distil():
+    """Every third table took no part in settling the method, and those are reported apart."""
+    for is_number, listed in ((False, tables.WITH_CLASSES), (True, tables.WITH_NUMBERS)):
+        figures = np.array(
+            [_distil_figures(*tables.named(*each, is_number=is_number)) for each in listed]
+        )
+        is_aside = np.arange(len(listed)) % 3 == 2
+        for name, rows in (
+            ("used in design", figures[~is_aside]),
+            ("kept aside", figures[is_aside]),
+        ):
+            forest, fit, ours, pruned, small = rows[:, :5].mean(axis=0)
+            gains = 100 * (rows[:, 6] - rows[:, 5])
+            yield (
+                f"{'R²' if is_number else 'Brier'}, {len(rows)} tables {name}",
+                *(f"{score:.3f}" for score in (fit, ours, forest)),
+                f"{(ours - fit) / (forest - fit):.0%}",
+                f"{np.exp(rows[:, 9].mean()):.2f}×",
+                f"{gains.mean():+.1f}, {gains.min():+.1f}",
+                f"{pruned:.3f} → {small:.3f}, {100 * (rows[:, 8] - rows[:, 7]).mean():+.1f}",
+            )
+
+
+def _distil_figures(X, y):
+    """The forest's and learners' scores, the learners' usual ones, and the log ratio of leaves."""
+    data, dummies, is_number = (
+        peers.data_of(X, y),
+        pd.get_dummies(X).to_numpy(float),
+        peers.is_regression(y),
+    )
+
+    def of_fold(train, test):
+        kind = RandomForestRegressor if is_number else RandomForestClassifier
+        forest = kind(random_state=0, n_jobs=-1).fit(dummies[train], y[train])
+        if is_number:
+            theirs = forest.score(dummies[test], y[test])
+        else:
+            misses = -np.eye(y.max() + 1)[y[test]]
+            misses[:, forest.classes_] += forest.predict_proba(dummies[test])
+            theirs = (misses**2).sum(axis=1).mean()
+        trees, score = (
+            [learn(data.take(train)) for learn in LEARNERS],
+            partial(pc.score, on=data.take(test)),
+        )
+        scores = (score(tree, metric=None if is_number else "brier") for tree in trees)
+        return theirs, *scores, *map(score, trees), np.log(trees[1].n_leaves / trees[0].n_leaves)
+
+    return np.mean([of_fold(*fold) for fold in folds_of(y)], axis=0)

@@ -95,6 +95,8 @@ def methods():
     table = tables.with_gaps()
     ours = seconds(lambda: pc.cart(data_of(*table), missing="surrogate"))
     yield "Surrogates, a tenth missing", ours, {"rpart": peers.rpart(*table, surrogates=5)}
+    for name, table in {"classes": tables.classes(5000), "numbers": tables.amounts(5000)}.items():
+        yield f"`distil`, 5,000 × 20, {name}", seconds(lambda t=table: pc.distil(data_of(*t))), {}
     table = tables.classes()
     ours = seconds(lambda: pc.cart(data_of(*table), criterion=own_gini))
     yield "A criterion in Python", ours, {}

@@ -224,3 +224,10 @@ def test_dicts_and_records(loan_tree, credit):
     assert [record["cut"] for record in pc.to_records(selection.path)] == [
         step.cut for step in selection.path
     ]
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_a_shrunk_tree_gives_its_own_forecasts(run, classes):
+    data = pc.dataset(*messy(100, seed=0, classes=classes))
+    shrunk = pc.from_json(pc.to_json(pc.shrink(pc.cart(data), strength=50)))
+    assert run(shrunk, rows_of(data)) == pc.predict(shrunk, data).tolist() != data.y.tolist()

@@ -111,7 +111,8 @@ def dataset(
     rows = _labelled_rows(outcome, drop_missing_target)
     schema = Schema([c.feature for c in columns], outcome.feature.levels, outcome.feature.name)
     named: dict[str, Any] = {k: v if isinstance(v, str) else k for k, v in companions.items()}
-    schema = evolve(schema, **named, notation=(model or schema).notation)
+    complete = [column.feature.name for column in columns if not np.isnan(column.values.min())]
+    schema = evolve(schema, **named, complete=complete, notation=(model or schema).notation)
     if companions:
         is_observed = observed_rows(outcome.values, by_row.get("exposure"), by_row.get("event"))
         if not is_observed[rows].all():

@@ -12,6 +12,8 @@ from purecart.tree.tree import Tree
 
 def joint_schema(ours: Schema, theirs: Schema) -> Schema:
     """Our features and classes, with any new levels and classes after our own."""
+    had_gaps = set(theirs.names) - set(theirs.complete)
+    ours = evolve(ours, complete=[name for name in ours.complete if name not in had_gaps])
     if ours == theirs:
         return ours
     odd = [

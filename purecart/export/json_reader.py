@@ -94,7 +94,12 @@ def _schema(entry: Any) -> Schema:
     classes, target = _distinct(entry["classes"]), typed(entry["target"], str)
     companions = {name: typed(entry.get(name), str, NoneType) for name in ("exposure", "event")}
     return Schema(
-        features, classes, target, **companions, notation=_notation(entry.get("notation", {}))
+        features,
+        classes,
+        target,
+        **companions,
+        complete=_distinct(entry.get("complete", [])),
+        notation=_notation(entry.get("notation", {})),
     )
 
 

@@ -76,6 +76,10 @@ class Schema:
     exposure: str | None = field(default=None, kw_only=True, eq=False, repr=False)
     event: str | None = field(default=None, kw_only=True, eq=False, repr=False)
     """The names of the columns that go with a count, and with a time, if the target has one."""
+    complete: tuple[str, ...] = field(
+        default=(), converter=as_tuple, kw_only=True, eq=False, repr=False
+    )
+    """The features that are known to have had no gaps."""
     notation: Notation = field(default=Notation(), kw_only=True, eq=False, repr=False)
     """How the file was written, if these came from one."""
 
@@ -96,10 +100,10 @@ class Schema:
     def positions(self) -> Mapping[str, int]:
         return MappingProxyType({name: position for position, name in enumerate(self.names)})
 
-    def class_code(self, of: Any) -> int:
+    def class_code(self, of: Any, option: str = "of") -> int:
         if of not in self.classes:
             classes = some(self.classes) or "of which regression has none"
-            raise ValueError(f"of= must be one of the classes ({classes}); got {of!r}")
+            raise ValueError(f"{option}= must be one of the classes ({classes}); got {of!r}")
         return self.classes.index(of)
 
     def __getitem__(self, name: str) -> Feature:

@@ -1,12 +1,13 @@
 """A tree as a Python module with no dependencies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isinf
 from typing import Any
 
 from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Condition, Span
 from purecart.export.cases import cases
+from purecart.prediction.forecasts import expectations
 from purecart.stage import staged
 from purecart.tree.schema import moment_at
 from purecart.tree.tree import Tree
@@ -52,6 +53,8 @@ def _date(value):
 def to_python(tree: Tree, /) -> str:
     """The source of a module whose `predict(row)` gives `predict_one`'s answer.
 
+    It also has `leaf(row)` for the leaf's id and, for `CLASSES`, `predict_proba(row)`.
+
     >>> module = {}
     >>> exec(pc.to_python(tree), module)
     >>> module["predict"]({"有房子": "是", "有工作": None})
@@ -60,6 +63,9 @@ def to_python(tree: Tree, /) -> str:
     used = [feature for feature in tree.schema.features if feature.name in tree.flat.features]
     variables = {feature.name: f"x{number}" for number, feature in enumerate(used)}
     readers = {feature.name: "level" if feature.has_levels else feature.kind for feature in used}
+
+    ids, leaves = tree.flat.leaf_ids.tolist(), tree.flat.leaves
+    values = [_literal(tree.flat.nodes[leaf].value) for leaf in leaves.tolist()]
 
     def meets(condition: Condition) -> str:
         variable = variables[condition.feature.name]
@@ -89,23 +95,38 @@ def to_python(tree: Tree, /) -> str:
                 yield f"{indent}if {sends(test, child)}:{note}"
                 yield from block(node, indent + "    ")
             else:
-                yield f"{indent}return {_literal(tree.flat.nodes[node].value)}"
+                yield f"{indent}return {ids[node]}  # {values[ids[node]]}"
 
     return "\n".join(
         [
             f'"""A {tree.family.title} tree, written by purecart."""\n',
             *(source for name, source in READERS.items() if name in ("level", *readers.values())),
-            "\ndef predict(row):",
-            '    """The prediction for a dict from feature to value."""',
+            "\ndef leaf(row):",
+            '    """The id of the leaf for a dict from feature to value."""',
             '    row = row._asdict() if hasattr(row, "_asdict") else row',
             *(
                 f"    {variables[name]} = _{reader}(row[{name!r}])"
                 for name, reader in readers.items()
             ),
             *block(0, "    "),
+            *_looked_up("predict", "_VALUES[leaf(row)]", "_VALUES", values),
+            *_probabilities(tree),
             "",
         ]
     )
+
+
+def _probabilities(tree: Tree) -> Iterator[str]:
+    if tree.schema.classes:
+        rows = map(repr, map(tuple, expectations(tree.flat, tree.flat.leaves).tolist()))
+        yield from _looked_up("predict_proba", "list(_PROBAS[leaf(row)])", "_PROBAS", rows)
+        yield f"CLASSES = [{', '.join(map(_literal, tree.schema.classes))}]"
+
+
+def _looked_up(function: str, result: str, table: str, entries: Iterable[str]) -> Iterator[str]:
+    yield f"\n\ndef {function}(row):\n    return {result}\n\n\n{table} = ["
+    yield from (f"    {entry}," for entry in entries)
+    yield "]"
 
 
 def _levels(levels: list[Any]) -> str:

@@ -13,14 +13,24 @@ from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Condition, Span
 from purecart.data.tables import holds
 from purecart.export.cases import cases
+from purecart.prediction.forecasts import figures_of, one_class
 from purecart.stage import require_one_of, staged
 from purecart.tree.schema import Feature, moment_at, some
 from purecart.tree.tree import Tree
 
 
 @staged
-def to_sql(tree: Tree, /, *, dialect: Literal["sqlite", "duckdb", "postgres"]) -> str:
+def to_sql(
+    tree: Tree,
+    /,
+    *,
+    dialect: Literal["sqlite", "duckdb", "postgres"],
+    output: Literal["value", "proba", "leaf"] = "value",
+    of: Any = None,
+) -> str:
     """An expression that gives `predict`'s answer for a row of a table with the tree's columns.
+
+    `output` may also be the leaf's id, or the probability of `of` (by default the rarer of two).
 
     >>> print(pc.to_sql(pc.truncate(tree, depth=1), dialect="sqlite"))
     CASE
@@ -30,7 +40,21 @@ def to_sql(tree: Tree, /, *, dialect: Literal["sqlite", "duckdb", "postgres"]) -
     """
     require_one_of("dialect", dialect, "sqlite", "duckdb", "postgres")
     _require_distinct_names(tree, dialect)
-    return "\n".join(_Writer(tree, dialect).expression(0, "", ""))
+    return "\n".join(_Writer(tree, dialect, _outputs(tree, output, of)).expression(0, "", ""))
+
+
+def _outputs(tree: Tree, output: str, of: Any) -> list[Any]:
+    """What each node would give."""
+    require_one_of("output", output, "value", "proba", "leaf")
+    if output != "proba" and of is not None:
+        raise ValueError("of= names the class for output='proba'")
+    if output == "proba" and not tree.schema.classes:
+        raise ValueError("a regression tree has no class probabilities; use output='value'")
+    if output == "value":
+        return list(tree.family.decode(tree.flat.outcomes).tolist())
+    return list(
+        (tree.flat.leaf_ids if output == "leaf" else figures_of(tree, one_class(tree, of))).tolist()
+    )
 
 
 def _require_distinct_names(tree: Tree, dialect: str) -> None:
@@ -47,10 +71,11 @@ def _require_distinct_names(tree: Tree, dialect: str) -> None:
 class _Writer:
     tree: Tree
     dialect: str
+    outputs: list[Any]
 
     def expression(self, top: int, indent: str, lead: str) -> Iterator[str]:
         if not self.tree.flat.arity[top]:
-            yield indent + lead + self.value(top)
+            yield indent + lead + self.literal(self.outputs[top])
             return
         yield f"{indent}{lead}CASE"
         for test, child, node in cases(self.tree, top):
@@ -140,10 +165,6 @@ class _Writer:
         # SQLite reads a double-quoted name that it does not know as a string, and goes on.
         quote = "`" if self.dialect == "sqlite" else '"'
         return quote + _without_nul(name).replace(quote, 2 * quote) + quote
-
-    def value(self, node: int) -> str:
-        flat = self.tree.flat
-        return self.literal(flat.family.decode(flat.outcomes[node : node + 1]).tolist()[0])
 
     def literal(self, value: Any) -> str:
         if isinstance(value, float):

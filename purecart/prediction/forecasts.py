@@ -1,12 +1,17 @@
 """What nodes forecast, alone and blended."""
 
+from numbers import Real
+from typing import Any
+
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import TIE, Array, read_only
 from purecart.families.family import Forecasts
 from purecart.families.statistics import NodeStatistics
 from purecart.prediction.assignment import Assignment, Router, shares_of
 from purecart.tree.flat import FlatTree
+from purecart.tree.schema import some
+from purecart.tree.tree import Tree
 
 
 def forecasts_of(flat: FlatTree) -> Forecasts:
@@ -32,6 +37,53 @@ def expectations(flat: FlatTree, nodes: Array) -> Array:
     table = forecasts_of(flat).expectations().take(is_wanted.nonzero()[0])
     place: Array = is_wanted.cumsum() - 1
     return table.dense(len(flat.schema.classes) or 1).take(place.take(nodes), axis=0)
+
+
+def class_named(tree: Tree, of: Any) -> int | None:
+    """The code of `of` or, by default, of the rarer of two classes (the second, on a tie)."""
+    if of is not None:
+        return tree.schema.class_code(of)
+    if len(tree.schema.classes) != 2:
+        return None
+    first, second = tree.flat.statistics.take(np.array([0])).dense(2)[0]
+    return int(second <= first * (1 + TIE))
+
+
+def one_class(tree: Tree, of: Any) -> Any:
+    """For figures that are compared between nodes, and so must all be for one class."""
+    if of is None and len(tree.schema.classes) > 2:
+        raise ValueError(
+            f"say whose probability is meant with of= and one of {some(tree.schema.classes)}"
+        )
+    return of
+
+
+def tolerance_for(of: Any, within: float) -> float:
+    """Equal shares of different weights can round apart, so probabilities always get some."""
+    if not (isinstance(within, Real) and float(within) >= 0):
+        raise ValueError(f"within must be a number, 0 or more; got {within!r}")
+    return float(within) + 1e-14 * (of is not None)
+
+
+def classes_shown(tree: Tree, of: Any) -> Array:
+    """For each node, the class that is named, or else its own."""
+    code = class_named(tree, of)
+    return tree.flat.outcomes if code is None else np.full(len(tree.flat), code)
+
+
+def figures_of(tree: Tree, of: Any) -> Array:
+    """Each node's forecast as one figure: its number, or the probability of the class shown."""
+    flat, width = tree.flat, len(tree.schema.classes)
+
+    def figures() -> Array:
+        codes = classes_shown(tree, of)
+        if not width:
+            return codes
+        return read_only(
+            forecasts_of(flat).expectations().look_up(np.arange(len(flat)), codes, width)
+        )
+
+    return flat.cached((figures_of, of), figures)
 
 
 def blended(flat: FlatTree, matrix: Array) -> tuple[Array, Array]:

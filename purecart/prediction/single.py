@@ -17,11 +17,7 @@ def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
     >>> pc.predict_one(tree, {"有房子": "否", "有工作": "是"})
     '同意'
     """
-    row = row if type(row) is dict else as_mapping(row)
-    if not hasattr(row, "keys") or hasattr(row, "columns"):
-        raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
-    if not all(map(row.__contains__, tree.flat.features)):
-        require_columns(row.keys(), tree.flat.features)
+    row = as_row(tree, row)
     node = tree.root
     while type(node) is Branch:
         test = node.test
@@ -30,21 +26,31 @@ def predict_one(tree: Tree, row: Mapping[str, Any], /) -> Any:
             if (isinstance(value, float) and value == value) or type(value) is int:
                 node = node.children[0 if float(value) <= cut else 1]
                 continue
-        node = node.children[child_for(test, row, tree.schema)]
+        node = node.children[answer_for(test, row, tree.schema)[0]]
     return node.value
 
 
-def child_for(test: Test, row: Mapping[str, Any], schema: Schema) -> int:
+def as_row(tree: Tree, row: Any) -> Mapping[str, Any]:
+    named: Mapping[str, Any] = row if type(row) is dict else as_mapping(row)
+    if not hasattr(named, "keys") or hasattr(named, "columns"):
+        raise TypeError(f"a row is a dict from feature to value, not {type(row).__name__}")
+    if not all(map(named.__contains__, tree.flat.features)):
+        require_columns(named.keys(), tree.flat.features)
+    return named
+
+
+def answer_for(test: Test, row: Mapping[str, Any], schema: Schema) -> tuple[int, str]:
+    """The row's child, and the feature that decided it."""
     for decider, reverse in with_surrogates(test):
         value = read_value(schema[decider.feature], row[decider.feature])
         if value is None:
             continue
         if isinstance(decider, Threshold):
-            return int(value > decider.cut) ^ reverse
+            return int(value > decider.cut) ^ reverse, decider.feature
         for child, group in enumerate(decider.groups):
             if value in group:
-                return child ^ reverse
-    return test.missing
+                return child ^ reverse, decider.feature
+    return test.missing, test.feature
 
 
 def read_value(feature: Feature, value: Any) -> Any:

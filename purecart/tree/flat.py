@@ -78,6 +78,12 @@ class FlatTree(ABC):
             ids, above = ids + ids[above], above[above]
         return read_only(ids)
 
+    @cached_property
+    def leaves(self) -> Array:
+        """The leaves' numbers, in the order of their ids."""
+        leaves = (self.arity == 0).nonzero()[0]
+        return read_only(leaves[self.leaf_ids[leaves].argsort()])
+
     def children(self, index: int) -> range:
         _, first = self._links
         return range(first[index], first[index + 1])
@@ -88,6 +94,12 @@ class FlatTree(ABC):
         for node in self.arity.nonzero()[0][::-1].tolist():
             results[node] = branch(node, results[first[node] : first[node + 1]])
         return results
+
+    def extremes(self, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        """For each node, the lowest and the highest value of the leaves at or below it."""
+        return self.fold(values, lambda _, below: min(below)), self.fold(
+            values, lambda _, below: max(below)
+        )
 
     def sum_children(self, values: Array) -> Array:
         return np.bincount(self.parent[1:], values[1:], minlength=len(self))

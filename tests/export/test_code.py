@@ -31,9 +31,11 @@ def connect(dialect):
     return psycopg.connect(address, autocommit=True)
 
 
-def run_python(tree, rows):
+def run_python(tree, rows, output="value", of=None):
     exec(pc.to_python(tree), module := {})
-    return list(map(module["predict"], rows))
+    if output == "proba":
+        return [module["predict_proba"](row)[module["CLASSES"].index(of)] for row in rows]
+    return list(map(module["predict" if output == "value" else "leaf"], rows))
 
 
 @pytest.fixture(scope="module", params=["python", "sqlite", "duckdb", "postgres"])
@@ -45,7 +47,7 @@ def run(request):
     def stored(value):
         return value.isoformat() if dialect == "sqlite" and isinstance(value, datetime) else value
 
-    def run_sql(tree, rows):
+    def run_sql(tree, rows, **output):
         features = tree.schema.features
         columns = ", ".join(
             '"{}" {}'.format(f.name.replace('"', '""'), TYPES[holds(f)]) for f in features
@@ -64,7 +66,7 @@ def run(request):
         return [
             said
             for (said,) in database.execute(
-                f"SELECT {pc.to_sql(tree, dialect=dialect)} FROM cases ORDER BY place"
+                f"SELECT {pc.to_sql(tree, dialect=dialect, **output)} FROM cases ORDER BY place"
             ).fetchall()
         ]
 
@@ -231,3 +233,25 @@ def test_a_shrunk_tree_gives_its_own_forecasts(run, classes):
     data = pc.dataset(*messy(100, seed=0, classes=classes))
     shrunk = pc.from_json(pc.to_json(pc.shrink(pc.cart(data), strength=50)))
     assert run(shrunk, rows_of(data)) == pc.predict(shrunk, data).tolist() != data.y.tolist()
+
+
+@pytest.mark.parametrize(
+    "grow",
+    [
+        pc.cart(missing="surrogate", priors="balanced", max_depth=5),
+        pc.c45(),
+        pc.compose_left(pc.cart(), pc.shrink(strength=20)),
+        pc.cart(monotone={"smooth": 1, "coarse": -1}, of="c01"),
+    ],
+    ids=["priors", "c45", "shrunk", "monotone"],
+)
+def test_probabilities_and_leaf_ids(run, grow):
+    tree, rows = (
+        grow(pc.dataset(*messy(200, seed=0))),
+        rows_of(pc.dataset(*messy(200, 1, levels=7))),
+    )
+    assert run(tree, rows, output="proba", of="c01") == pc.predict_proba(tree, rows)[:, 1].tolist()
+    leaves = pc.leaf_table(tree)
+    assert [leaves[id].rule.address for id in run(tree, rows, output="leaf")] == pc.route(
+        tree, rows
+    )

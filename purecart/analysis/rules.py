@@ -5,9 +5,10 @@ from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
-from purecart.analysis.regions import Condition, anything
+from purecart.analysis.regions import Condition, everything
 from purecart.families import Stats
-from purecart.prediction.single import child_for
+from purecart.prediction.forecasts import class_named
+from purecart.prediction.single import answer_for
 from purecart.stage import staged
 from purecart.tree.nodes import Address, Leaf, Node
 from purecart.tree.schema import Schema
@@ -25,7 +26,7 @@ class Sent(Printable):
     schema: Schema = field(hash=False)
 
     def matches(self, row: Mapping[str, Any]) -> bool:
-        return child_for(self.test, row, self.schema) == self.child
+        return answer_for(self.test, row, self.schema)[0] == self.child
 
 
 @frozen(repr=False)
@@ -36,6 +37,9 @@ class Rule(Printable):
     conditions: tuple[Condition | Sent, ...]
     value: Any
     stats: Stats
+    tree: Tree = field(kw_only=True, eq=False)
+    of: Any = field(default=None, kw_only=True, eq=False)
+    shows_surrogates: bool = field(default=False, kw_only=True, eq=False)
 
     def matches(self, row: Mapping[str, Any]) -> bool:
         return all(condition.matches(row) for condition in self.conditions)
@@ -51,13 +55,16 @@ Seed: TypeAlias = tuple[Address, Node, dict[Any, Any]]
 
 
 @staged
-def rules(tree: Tree, /) -> Rules:
-    """One rule for each leaf, with the conditions on each feature merged.
+def rules(tree: Tree, /, *, of: Any = None, surrogates: bool = False) -> Rules:
+    """One rule for each leaf, with the conditions on each feature merged, in the order of the ids.
+
+    Its text gives the probability of `of`, as `to_text` does, and lists `surrogates` if asked.
 
     >>> pc.rules(tree)[1]
-    if (有房子 = 否 or missing) and 有工作 = 是 then 同意
+    if 有房子 = 否 and 有工作 = 是 then 同意  (0% 拒绝, 20.0% of rows)
     """
-    whole = {feature.name: anything(feature) for feature in tree.schema.features}
+    class_named(tree, of)  # refuses a wrong one now, and not when the rules are printed
+    whole = everything(tree.schema)
 
     def narrowed(seed: Seed) -> Sequence[Seed]:
         address, node, conditions = seed
@@ -77,7 +84,15 @@ def rules(tree: Tree, /) -> Rules:
 
     top: Seed = ((), tree.root, {})
     return Rules(
-        Rule(address, tuple(conditions.values()), node.value, node.stats)
+        Rule(
+            address,
+            tuple(conditions.values()),
+            node.value,
+            node.stats,
+            tree=tree,
+            of=of,
+            shows_surrogates=surrogates,
+        )
         for address, node, conditions in preorder(top, narrowed)
         if isinstance(node, Leaf)
     )

@@ -14,6 +14,7 @@ from purecart.arrays import TIE, Array, first_largest, ratio, read_only
 from purecart.families.class_stats import MOST_DENSE, ClassStats, SparseCounts
 from purecart.families.family import Family, Forecasts
 from purecart.families.impurity import IMPURITIES, total_impurity
+from purecart.families.intervals import for_share
 from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure, shown
 from purecart.parsing import amounts, number, typed
@@ -145,6 +146,10 @@ class Classification(Family):
 
     def score(self, truth: Array, predicted: Array, weights: Array) -> float:
         return float(np.average(predicted == truth, weights=weights))
+
+    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
+        shares = table.look_up(np.arange(len(table)), codes, len(self.classes)) / table.weight
+        return shares, *for_share(shares.clip(0, 1), table.weight / one_row)
 
     def value_text(self, value: Any) -> str:
         return shown(value)

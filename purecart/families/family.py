@@ -150,6 +150,10 @@ class Family(ABC):
     def score(self, truth: Array, predicted: Array, weights: Array) -> float:
         """The usual figure of merit, of which 1 is the best."""
 
+    @abstractmethod
+    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
+        """What the rows show, and its interval's two ends; for classes, the share of these ones."""
+
     # Printing and saving
 
     title: ClassVar[str]

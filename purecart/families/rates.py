@@ -9,6 +9,7 @@ from attrs import astuple, evolve, frozen
 
 from purecart.arrays import Array, ratio
 from purecart.families.family import Family, Forecasts, Observed
+from purecart.families.intervals import for_rate
 from purecart.families.numeric import Numeric, NumericStats, residual_losses
 from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure
@@ -104,6 +105,10 @@ class Rates(Numeric):
         (events, exposure), (total, time) = truth.T, weights @ truth
         left, whole = (weights @ deviance(events, exposure * r) for r in (predicted, total / time))
         return float(1 - left / whole if whole else left == 0)
+
+    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
+        events, exposure, _ = self.columns(table) / one_row
+        return events / exposure, *for_rate(events, exposure)
 
     def stats_heading(self) -> str:
         return "events / exposure"

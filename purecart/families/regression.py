@@ -6,7 +6,10 @@ from typing import ClassVar, Self
 
 from attrs import evolve, frozen
 
+from purecart.arrays import Array
+from purecart.families.intervals import for_mean
 from purecart.families.numeric import Numeric, NumericStats
+from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure
 
 
@@ -49,6 +52,10 @@ class Regression(Numeric):
     criteria: ClassVar = ("squared_error",)
     metrics: ClassVar = ("squared_error", "absolute_error", "deviance")
     value_name: ClassVar = "mean"
+
+    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
+        means, sses = self.columns(table)
+        return means, *for_mean(means, sses / table.weight, table.weight / one_row)
 
     def stats_heading(self) -> str:
         return "mean ± sd"

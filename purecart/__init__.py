@@ -2,8 +2,16 @@
 
 from purecart import datasets
 from purecart.analysis.comparison import Change, diff, is_pruning_of
+from purecart.analysis.counterfactuals import nearest_flip, sufficient_reason
+from purecart.analysis.decision import Decision, DecisionStep, explain
 from purecart.analysis.importance import importance
-from purecart.analysis.questions import counterexample, disagreement, monotonic_violation
+from purecart.analysis.leaf_table import LeafRow, Sample, leaf_table
+from purecart.analysis.questions import (
+    counterexample,
+    dependence,
+    disagreement,
+    monotonic_violation,
+)
 from purecart.analysis.rules import Rule, rules
 from purecart.analysis.survival import SurvivalCurve, survival_curves
 from purecart.analysis.trace import TraceEntry, trace
@@ -70,9 +78,12 @@ __all__ = [
     "Change",
     "ClassStats",
     "Dataset",
+    "Decision",
+    "DecisionStep",
     "Explanation",
     "Feature",
     "Leaf",
+    "LeafRow",
     "Link",
     "MeanStats",
     "MedianStats",
@@ -82,6 +93,7 @@ __all__ = [
     "Path",
     "RateStats",
     "Rule",
+    "Sample",
     "Schema",
     "Selection",
     "SplitScore",
@@ -105,11 +117,13 @@ __all__ = [
     "cross_validate",
     "dataset",
     "datasets",
+    "dependence",
     "descend",
     "diff",
     "disagreement",
     "distil",
     "entropy",
+    "explain",
     "explain_pruning",
     "fit",
     "fold",
@@ -120,9 +134,11 @@ __all__ = [
     "id3",
     "importance",
     "is_pruning_of",
+    "leaf_table",
     "links",
     "merge_leaves",
     "monotonic_violation",
+    "nearest_flip",
     "pipe",
     "plot",
     "pool",
@@ -148,6 +164,7 @@ __all__ = [
     "split",
     "split_scores",
     "staged",
+    "sufficient_reason",
     "survival_curves",
     "to_dict",
     "to_dot",

@@ -26,6 +26,9 @@ PLAIN = {
     "predict_proba",
     "predict_one",
     "route",
+    "explain",
+    "nearest_flip",
+    "sufficient_reason",
     "diff",
     "is_pruning_of",
     "disagreement",
@@ -174,7 +177,11 @@ def test_a_function_takes_its_subject_first_and_the_rest_by_keyword(name):
         subject.POSITIONAL_ONLY,
         set(),
     )
-    assert all(option.annotation is pc.Dataset for option in options if option.name == "on")
+    assert all(
+        option.annotation in (pc.Dataset, pc.Dataset | None)
+        for option in options
+        if option.name == "on"
+    )
     required = {
         option.name: 1
         for option in options

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from purecart.tree.nodes import Address, Branch, Node, children
 from purecart.tree.tree import Printable, Tree
@@ -19,6 +19,7 @@ class Change(Printable):
     kind: ChangeKind
     before: Node
     after: Node
+    trees: tuple[Tree, Tree] = field(kw_only=True, eq=False)
 
 
 class Changes(Printable, tuple[Change, ...]):
@@ -33,7 +34,9 @@ def diff(a: Tree, b: Tree, /) -> Changes:
     >>> pc.diff(tree, pc.truncate(tree, depth=1))
     (0,): the branch on 有工作 was collapsed to 拒绝
     """
-    return Changes(Change(tuple(path), *rest) for path, *rest in _changes(a.root, b.root))
+    return Changes(
+        Change(tuple(path), *rest, trees=(a, b)) for path, *rest in _changes(a.root, b.root)
+    )
 
 
 def is_pruning_of(a: Tree, b: Tree, /) -> bool:

@@ -2,26 +2,33 @@
 
 from collections.abc import Mapping
 from math import inf, nextafter
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
 from attrs import evolve
 
-from purecart.analysis.regions import Among, Condition, Region, Span, anything
-from purecart.analysis.search import Bounded, find_region
+from purecart.analysis.regions import (
+    Among,
+    Condition,
+    Region,
+    Span,
+    anything,
+    everything,
+    example_of,
+)
+from purecart.analysis.search import Bounded, Row, find_leaf, find_region
 from purecart.data.tables import holds, require_order
-from purecart.prediction.forecasts import expectations
+from purecart.prediction.forecasts import figures_of, one_class, tolerance_for
 from purecart.prediction.single import read_value
 from purecart.stage import staged
-from purecart.tree.nodes import as_leaf
 from purecart.tree.schema import Feature, Schema, some
+from purecart.tree.tests import with_surrogates
 from purecart.tree.tree import Tree
 
-Row: TypeAlias = dict[str, Any]
 
-
-def disagreement(a: Tree, b: Tree, /) -> Row | None:
+def disagreement(a: Tree, b: Tree, /, *, of: Any = None, within: float = 0.0) -> Row | None:
     """A row on which the two trees predict differently, or None if there is none.
+
+    With `of` or `within`, that class's probability, or the number, differs there by more.
 
     >>> pc.disagreement(tree, pc.id3(loan)) is None
     True
@@ -35,12 +42,20 @@ def disagreement(a: Tree, b: Tree, /) -> Row | None:
         features[feature.name] = _either(features.get(feature.name, feature), feature)
     # Subtrees that must agree, by being alike or by having one value, get the same number.
     numbers: dict[Any, int] = {}
-    ours, theirs = _behaviours(a, numbers), _behaviours(b, numbers)
-    region = {name: anything(feature) for name, feature in features.items()}
-    found = find_region(
-        Bounded(a, ours), Bounded(b, theirs), region, lambda i, j, _: ours[i] == theirs[j]
+    (our_scores, their_scores), slack = _compared([a, b], of, within)
+    ours, theirs = _behaviours(a, our_scores, numbers), _behaviours(b, their_scores, numbers)
+    left, right = (
+        Bounded(*pair)
+        for pair in (((a, our_scores), (b, their_scores)) if slack else ((a, ours), (b, theirs)))
     )
-    return found and _example(found)
+
+    def must_agree(i: int, j: int, _: Region) -> bool:
+        gap = max(left.high[i] - right.low[j], right.high[j] - left.low[i])
+        return ours[i] == theirs[j] or (slack > 0 and gap <= slack)
+
+    region = {name: anything(feature) for name, feature in features.items()}
+    found = find_region(left, right, region, must_agree)
+    return found and example_of(found)
 
 
 @staged
@@ -60,9 +75,8 @@ def counterexample(tree: Tree, /, *, where: Mapping[str, Any], predicts: Any) ->
         for value in {node.value for node in tree.flat.nodes}
     }
     breaks = Bounded(tree, [not is_allowed[node.value] for node in tree.flat.nodes])
-    nothing = Bounded(tree.with_root(as_leaf(tree.root)), [0])
-    found = find_region(breaks, nothing, _region(schema, where), lambda i, *_: not breaks.high[i])
-    return found and _example(found)
+    found = find_leaf(breaks, _region(schema, where))
+    return found and example_of(found)
 
 
 @staged
@@ -88,11 +102,10 @@ def monotonic_violation(
     require_order(schema[feature])
     if of is None and len(schema.classes) == 2:
         of = schema.classes[1]
-    if of is None:
-        scores, slack = tree.flat.outcomes, 0.0
-    else:
-        scores = expectations(tree.flat, np.arange(len(tree.flat)))[:, schema.class_code(of)]
-        slack = 1e-14  # equal shares of different weights can round apart
+    scores, slack = (
+        tree.flat.outcomes if of is None else figures_of(tree, of),
+        tolerance_for(of, 0.0),
+    )
     ranked = (scores if increasing else -scores).tolist()
     raised = (feature, "raised")
     lower, higher = Bounded(tree, ranked), Bounded(tree, ranked, {feature: raised})
@@ -108,7 +121,52 @@ def monotonic_violation(
     if found is None:
         return None
     high = found.pop(raised).example(highest=True)
-    return _example(found), _example(found) | {feature: high}
+    return example_of(found), example_of(found) | {feature: high}
+
+
+@staged
+def dependence(tree: Tree, /, *, feature: str, of: Any = None) -> tuple[Row, Row] | None:
+    """Two rows, alike but for this feature, that are predicted differently; or else None.
+
+    With `of`, they differ in that class's probability.
+
+    >>> pc.dependence(tree, feature="年龄") is None
+    True
+    """
+    flat, other = tree.flat, (feature, "other")
+    (scores,), slack = _compared([tree], of, 0.0)
+    ranks = scores if slack else flat.outcomes.tolist()
+    one, twin = Bounded(tree, ranks), Bounded(tree, ranks, {feature: other})
+    behaviours = _behaviours(tree, scores, {})
+
+    def reads_it(branch: int, below: list[bool]) -> bool:
+        return any(below) or any(
+            t.feature == feature for t, _ in with_surrogates(flat.nodes[branch].test)
+        )
+
+    reads = flat.fold([False] * len(flat), reads_it)
+
+    def must_agree(i: int, j: int, _: Region) -> bool:
+        gap = max(one.high[i] - twin.low[j], twin.high[j] - one.low[i])
+        return gap <= slack or (behaviours[i] == behaviours[j] and not (reads[i] or reads[j]))
+
+    region = everything(tree.schema) | {other: anything(tree.schema[feature])}
+    if (found := find_region(one, twin, region, must_agree)) is None:
+        return None
+    value = found.pop(other).example()
+    return example_of(found), example_of(found) | {feature: value}
+
+
+def _compared(trees: list[Tree], of: Any, within: float) -> tuple[list[list[Any]], float]:
+    """Each tree's nodes' values or, with room for them to differ, their figures; and that room."""
+    if not (slack := tolerance_for(of, within)):
+        return [[node.value for node in tree.flat.nodes] for tree in trees], slack
+    of = (
+        trees[0].schema.classes[0]
+        if one_class(trees[0], of) is None and trees[0].schema.classes
+        else of
+    )
+    return [figures_of(tree, of).tolist() for tree in trees], slack
 
 
 def _can_rise(low: Any, high: Any) -> bool:
@@ -119,7 +177,7 @@ def _can_rise(low: Any, high: Any) -> bool:
     return bool(low.feature.codes[low.example()] < low.feature.codes[high.example(highest=True)])
 
 
-def _behaviours(tree: Tree, numbers: dict[Any, int]) -> list[int]:
+def _behaviours(tree: Tree, scores: list[Any], numbers: dict[Any, int]) -> list[int]:
     def number(key: Any) -> int:
         return numbers.setdefault(key, len(numbers))
 
@@ -127,7 +185,7 @@ def _behaviours(tree: Tree, numbers: dict[Any, int]) -> list[int]:
         is_moot = min(below) == max(below)
         return below[0] if is_moot else number((tree.flat.nodes[branch].test, *below))
 
-    return tree.flat.fold((number(node.value) for node in tree.flat.nodes), of_branch)
+    return tree.flat.fold(map(number, scores), of_branch)
 
 
 def _either(a: Feature, b: Feature) -> Feature:
@@ -140,8 +198,9 @@ def _either(a: Feature, b: Feature) -> Feature:
 
 
 def _region(schema: Schema, where: Mapping[str, Any]) -> Region:
-    region = {feature.name: anything(feature) for feature in schema.features}
-    return region | {name: _condition(schema[name], wanted) for name, wanted in where.items()}
+    return everything(schema) | {
+        name: _condition(schema[name], wanted) for name, wanted in where.items()
+    }
 
 
 def _condition(feature: Feature, wanted: Any) -> Condition:
@@ -163,9 +222,5 @@ def _condition(feature: Feature, wanted: Any) -> Condition:
     if None not in (low, high) and low > high:
         raise ValueError(f"the range {wanted!r} for {feature.name!r} is empty")
     above = None if low in (None, -inf) else nextafter(low, -inf)
-    everything: Any = anything(feature)
-    return Span(feature, above, everything.at_most if high is None else high, False)
-
-
-def _example(region: Region) -> Row:
-    return {name: condition.example() for name, condition in region.items()}
+    whole: Any = anything(feature)
+    return Span(feature, above, whole.at_most if high is None else high, False)

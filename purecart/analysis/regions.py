@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from attrs import evolve, field, frozen
 
 from purecart.prediction.single import read_value
-from purecart.tree.schema import LAST_MOMENT, Feature, Value, moment_at
+from purecart.tree.schema import LAST_MOMENT, Feature, Schema, Value, moment_at
 from purecart.tree.tests import Test, with_surrogates
 from purecart.tree.tree import Printable
 
@@ -106,6 +106,14 @@ def anything(feature: Feature) -> Condition:
     if feature.has_levels:
         return Among(feature, frozenset(feature.levels), True)
     return Span(feature, None, float(LAST_MOMENT) if feature.kind == "date" else inf, True)
+
+
+def everything(schema: Schema) -> Region:
+    return {feature.name: anything(feature) for feature in schema.features}
+
+
+def example_of(region: Region) -> dict[str, Any]:
+    return {name: condition.example() for name, condition in region.items()}
 
 
 def divide(region: Region, test: Test, keys: Mapping[str, Any]) -> Iterator[tuple[int, Region]]:

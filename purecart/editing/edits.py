@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -12,6 +13,7 @@ from purecart.editing.refit import recount
 from purecart.editing.widening import joint_schema, root_under
 from purecart.families import Family
 from purecart.prediction.assignment import Assignment, reaching
+from purecart.prediction.forecasts import figures_of, one_class, tolerance_for
 from purecart.stage import require_type, staged
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
 from purecart.tree.tests import Test, arity, check_test
@@ -114,12 +116,21 @@ def prune_where(tree: Tree, /, *, predicate: Callable[[Branch], object]) -> Tree
 
 
 @staged
-def merge_leaves(tree: Tree, /) -> Tree:
+def merge_leaves(tree: Tree, /, *, of: Any = None, within: float = 0.0) -> Tree:
     """Collapse each branch whose leaves all have one value, which changes no prediction.
+
+    With `of` or `within`, each whose leaves are that close to it in that class's probability, or
+    in their number; so no row's changes by more.
 
     >>> pc.merge_leaves(tree) is tree
     True
     """
+
+    if slack := tolerance_for(of, within):
+        flat, figures = tree.flat, figures_of(tree, one_class(tree, of))
+        low, high = map(np.array, flat.extremes(figures.tolist()))
+        is_close = (np.maximum(high - figures, figures - low) <= slack) & (flat.arity > 0)
+        return tree.collapsed(is_close.nonzero()[0].tolist())
 
     def merge(node: Node) -> Node:
         if isinstance(node, Branch):

@@ -28,8 +28,10 @@ Laws: TypeAlias = Collection[Callable[..., None] | str]
 
 EXAMPLES = 200
 DRAWN_FOR_EACH_GROWN = 25
-USUAL_LAWS = (well_formed, only_prunes, idempotent)
-BY_NAME = {law.__name__: law for law in (*USUAL_LAWS, preserves_predictions)}
+USUAL_LAWS = ("well_formed", "only_prunes", "idempotent")
+BY_NAME = {
+    law.__name__: law for law in (well_formed, only_prunes, idempotent, preserves_predictions)
+}
 
 
 def check_pruner(
@@ -93,7 +95,7 @@ def check_alpha_pruner(
     def check(tree: Tree) -> None:
         alphas = oracle.spread_out([step.alpha for step in pruning_path(tree, cost=cost)])
         for alpha in alphas:
-            _keeps(USUAL_LAWS, partial(f, alpha=alpha), tree, f"\nalpha = {alpha!r}")
+            _keeps(_as_functions(USUAL_LAWS), partial(f, alpha=alpha), tree, f"\nalpha = {alpha!r}")
         pruning_is_optimal(tree, cost=cost, pruner=f)
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 

@@ -59,12 +59,14 @@ def nested(family: Callable[[Any], Transform], tree: Tree, /, *, over: Iterable[
         )
 
 
-def preserves_predictions(f: Transform, tree: Tree, /) -> None:
-    """`f(tree)` predicts as the tree does on every possible row.
+def preserves_predictions(
+    f: Transform, tree: Tree, /, *, of: Any = None, within: float = 0.0
+) -> None:
+    """`f(tree)` predicts as the tree does on every possible row, as `disagreement` compares them.
 
     >>> laws.preserves_predictions(pc.merge_leaves(), tree)
     """
-    row = disagreement(tree, result := f(tree))
+    row = disagreement(tree, result := f(tree), of=of, within=within)
     require(
         row is None,
         "preserves_predictions",

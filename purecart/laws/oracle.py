@@ -21,10 +21,17 @@ SURELY_EQUAL, SURELY_APART = Fraction(1, 10**13), Fraction(1, 10**10)
 def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:
     if not holds:
         shown = (
-            f"{name}:\n{value}" if isinstance(value, Tree) else f"{name} = {value!r}"
+            f"{name}:\n{_drawn(value)}" if isinstance(value, Tree) else f"{name} = {value!r}"
             for name, value in exhibits.items()
         )
         raise AssertionError("\n".join([f"{law} is broken: {problem}", *shown]))
+
+
+def _drawn(tree: Tree) -> str:
+    try:
+        return str(tree)
+    except (ValueError, TypeError, AttributeError, IndexError):  # it is too malformed to draw
+        return repr(tree.root)
 
 
 Trail: TypeAlias = "tuple[Trail, int] | None"

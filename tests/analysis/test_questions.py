@@ -47,11 +47,11 @@ def test_every_row_matches_one_rule_which_gives_the_prediction(tree):
 def test_rules_merge_conditions_on_one_feature():
     tree = pc.cart(table([1, 2, 3, 4, None], list("abbcc")))
     assert list(map(str, pc.rules(tree))) == [
-        "if x <= 1.5 then a",
-        "if 1.5 < x <= 3.5 then b",
-        "if x > 3.5 or missing then c",
+        "if x <= 1.5 then a  (100% a, 20.0% of rows)",
+        "if 1.5 < x <= 3.5 then b  (100% b, 40.0% of rows)",
+        "if x > 3.5 or missing then c  (100% c, 40.0% of rows)",
     ]
-    assert str(pc.rules(pc.truncate(tree, depth=0))) == "always b"
+    assert str(pc.rules(pc.truncate(tree, depth=0))) == "always b  (40.0% b, 100% of rows)"
 
 
 @given(SMALL, st.data())

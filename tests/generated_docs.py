@@ -13,7 +13,7 @@ SECTIONS = {
     "data": "Data",
     "growing": "Growing",
     "pruning": "Pruning",
-    "selection": "Choosing α",
+    "selection": "Choosing",
     "editing": "Editing",
     "prediction": "Predicting",
     "analysis": "Questions",
@@ -44,7 +44,7 @@ def entry(name, value):
 
 def layer_of(name):
     layer = f"{getattr(getattr(pc, name), '__module__', '')}.".split(".")[1]
-    return "tree" if layer == "families" else layer
+    return {"families": "tree", "files": "data"}.get(layer, layer)
 
 
 def api():

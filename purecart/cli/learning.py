@@ -19,7 +19,7 @@ from purecart.formatting import shown
 from purecart.selection.folds import Folds, refuse_counts_as_weights
 from purecart.tree.spelling import gist
 
-FOR_CART = ("criterion", "priors", "monotone", "of", "max_features", "min_weight_leaf")
+FOR_CART = ("criterion", "priors", "monotone", "max_features", "min_weight_leaf")
 
 
 def learn(options: Namespace) -> None:
@@ -55,7 +55,7 @@ def learn(options: Namespace) -> None:
     print(
         "\n".join([f"{source}: {sizes}", *read, target_line(data)]),
         "\n".join(scores(trees, test, options.metric)),
-        tree,
+        pc.to_text(tree, limit=60, of=_class_for(options.of, tree.schema.classes)),
         pc.to_text(selection, limit=24),
         sep="\n\n",
     )
@@ -67,15 +67,19 @@ def learn(options: Namespace) -> None:
 
 def _grower(options: Namespace, classes: tuple[Any, ...]) -> Callable[[pc.Dataset], pc.Tree]:
     given = {name: value for name in FOR_CART if (value := vars(options)[name]) is not None}
+    if "monotone" in given:
+        given["of"] = _class_for(options.of, classes)
     if given and options.method != "cart":
         raise ValueError(f"--{next(iter(given)).replace('_', '-')} is for --method cart")
-    if "of" in given:
-        spelt = {key(str(label)): label for key in (gist, str) for label in classes}
-        given["of"] = spelt.get(options.of, spelt.get(gist(options.of), options.of))
     if "max_features" in given:
         given["seed"] = options.seed
     grower: Callable[[pc.Dataset], pc.Tree] = getattr(pc, options.method)(**given)
     return grower
+
+
+def _class_for(text: str | None, classes: tuple[Any, ...]) -> Any:
+    spelt = {key(str(label)): label for key in (gist, str) for label in classes}
+    return text and spelt.get(text, spelt.get(gist(text), text))
 
 
 def _divided(data: pc.Dataset, options: Namespace) -> tuple[pc.Dataset, pc.Dataset, Folds]:

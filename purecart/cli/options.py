@@ -61,7 +61,11 @@ def build_parser() -> ArgumentParser:
         metavar="A=1,B=-1",
         help="for cart: columns with which the forecast may only rise (1) or only fall (-1)",
     )
-    add("--of", metavar="CLASS", help="the class whose probability --monotone is about")
+    add(
+        "--of",
+        metavar="CLASS",
+        help="the class whose probability is shown, and --monotone is about",
+    )
     add(
         "--max-features", type=_amount, metavar="N", help="for cart: a count, a share, sqrt or log2"
     )

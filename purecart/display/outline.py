@@ -3,8 +3,10 @@
 import heapq
 from collections.abc import Sequence
 from math import inf
+from typing import Any
 
-from purecart.analysis.meaning import meaning
+from purecart.analysis.edges import edges_of
+from purecart.display.rates import figure_name, notes_on, percent, share_text
 from purecart.display.wording import (
     MOST_LEVELS,
     condition_text,
@@ -13,6 +15,7 @@ from purecart.display.wording import (
 )
 from purecart.families.classification import Classification
 from purecart.formatting import figure, shown
+from purecart.prediction.forecasts import figures_of
 from purecart.tree.nodes import Node
 from purecart.tree.traversal import preorder
 from purecart.tree.tree import Tree
@@ -60,9 +63,9 @@ def forecast_text(node: Node, tree: Tree) -> str:
     return value
 
 
-def outline(tree: Tree, limit: int | None, depth: int | None) -> list[str]:
-    flat, schema, opened = tree.flat, tree.schema, shown_children(tree, limit, depth)
-    nodes = flat.nodes
+def outline(tree: Tree, limit: int | None, depth: int | None, of: Any) -> list[str]:
+    flat, edges, opened = tree.flat, edges_of(tree), shown_children(tree, limit, depth)
+    nodes, figures, has_classes = flat.nodes, figures_of(tree, of), bool(tree.schema.classes)
 
     def below(seed: tuple[int, str, str]) -> Sequence[tuple[int, str, str]]:
         node, _, indent = seed
@@ -70,13 +73,12 @@ def outline(tree: Tree, limit: int | None, depth: int | None) -> list[str]:
             return ()
         if flat.depth[node] and flat.depth[node] % DEEPEST_INDENT == 0:
             indent = f"[{flat.depth[node]} deep] "
-        test, first, last = nodes[node].test, flat.first[node], opened[node][-1]
-        conditions = meaning(test, schema).sides
+        last = opened[node][-1]
         return [
             (
                 child,
                 f"{indent}{'└' if child == last else '├'}─ "
-                + condition_text(conditions[child - first], limit and MOST_LEVELS),
+                + condition_text(edges.side(child), limit and MOST_LEVELS),
                 indent + ("   " if child == last else "│  "),
             )
             for child in opened[node]
@@ -85,13 +87,26 @@ def outline(tree: Tree, limit: int | None, depth: int | None) -> list[str]:
     def row(node: int, label: str) -> list[str]:
         stats, hidden = nodes[node].stats, hidden_leaves(tree, opened, node)
         if node not in opened:
-            label += f" → {forecast_text(nodes[node], tree)}"
+            label += f" → {tree.family.value_text(nodes[node].value)}"
         elif surrogates := nodes[node].test.surrogates:
             names = ", ".join(shown(each.test.feature) for each in surrogates)
             label += f"  (surrogates below: {names})"
         if hidden:
             label += f"  (… {counted(hidden, 'leaf', 'leaves')} not shown)"
-        return [figure(stats.weight, 4), tree.family.stats_text(stats), label]
+        sizes = figure(stats.weight, 4), share_text(tree, node)
+        return [
+            *sizes,
+            tree.family.stats_text(stats),
+            *[percent(figures[node])] * has_classes,
+            label,
+        ]
 
     rows = [row(node, label) for node, label, _ in preorder((0, "all rows", ""), below)]
-    return [title(tree), *table(["weight", tree.family.stats_heading(), ""], rows, "><<")]
+    header = [
+        "weight",
+        "share",
+        tree.family.stats_heading(),
+        *[figure_name(tree, of)] * has_classes,
+        "",
+    ]
+    return [title(tree), *table(header, rows, ">><" + ">" * has_classes + "<"), *notes_on(tree)]

@@ -2,33 +2,36 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import isclose
 from textwrap import shorten
 from typing import Any
 
-from purecart.analysis.comparison import Change, Changes
-from purecart.analysis.meaning import meaning
-from purecart.analysis.regions import Among, Span
-from purecart.analysis.rules import Rule, Rules, Sent
+from attrs import evolve
+
+from purecart.analysis.comparison import Changes
+from purecart.analysis.leaf_table import LeafTable, Sample
+from purecart.analysis.rules import Rules
 from purecart.analysis.survival import SurvivalCurves
 from purecart.analysis.trace import Trace
 from purecart.display.outline import outline
+from purecart.display.rates import figure_name, figure_text, percent
+from purecart.display.sentences import conditions_text, rule_notes, sentence
 from purecart.display.wording import (
     MOST_LEVELS,
-    condition_text,
+    address_text,
     counted,
+    level_text,
     prediction,
     price,
-    sent_text,
     table,
 )
 from purecart.formatting import figure, shown
 from purecart.growing.scores import SplitScores
 from purecart.pruning.path import Path
-from purecart.pruning.reasons import Explanation, Links
+from purecart.pruning.reasons import Links
 from purecart.selection.selection import Selection
 from purecart.selection.tuning import Tuning
 from purecart.stage import staged
-from purecart.tree.nodes import Address
 from purecart.tree.tests import Multiway, Subset, Test
 from purecart.tree.tree import Printable, Tree
 
@@ -36,19 +39,25 @@ PRINTED_ROWS = 60
 
 
 @staged
-def to_text(subject: Printable, /, *, limit: int | None = 500, depth: int | None = None) -> str:
+def to_text(
+    subject: Printable, /, *, limit: int | None = 500, depth: int | None = None, of: Any = None
+) -> str:
     """A tree, path, selection or other result as text, of at most `limit` nodes or rows.
+
+    A tree or its rules give the probability of the class `of`: by default the rarer of two, or else
+    the one predicted.
 
     >>> print(pc.to_text(tree, depth=1))
     classification tree for 类别: 3 leaves, depth 2
-    weight  同意 / 拒绝
-        15  9 / 6        all rows
-         9  3 / 6        ├─ 有房子 = 否 or missing → 拒绝  (… 2 leaves not shown)
-         6  6 / 0        └─ 有房子 = 是 → 同意
+    weight  share  同意 / 拒绝  P(拒绝)
+        15   100%  9 / 6          40.0%  all rows
+         9  60.0%  3 / 6          66.7%  ├─ 有房子 = 否 → 拒绝  (… 2 leaves not shown)
+         6  40.0%  6 / 0             0%  └─ 有房子 = 是 → 同意
+    A missing value that no condition mentions takes the heavier side.
     """
     match subject:
         case Tree():
-            lines = outline(subject, limit, depth)
+            lines = outline(subject, limit, depth, of)
         case Path():
             lines = _path(subject, limit)
         case Selection():
@@ -63,12 +72,15 @@ def to_text(subject: Printable, /, *, limit: int | None = 500, depth: int | None
             lines = _scores(subject, limit)
         case SurvivalCurves():
             lines = _curves(subject, limit)
-        case Rules() | Changes():
-            lines = [
-                row[0] for row in _rows(len(subject), limit, lambda i: [_sentence(subject[i])])
-            ]
+        case LeafTable():
+            lines = _leaves(subject, limit)
+        case Rules():
+            rules = subject if of is None else [evolve(rule, of=of) for rule in subject]
+            lines = [*_sentences(rules, limit), *rule_notes(rules)]
+        case Changes():
+            lines = _sentences(subject, limit)
         case _:
-            lines = [_sentence(subject)]
+            lines = [sentence(subject)]
     return "\n".join(lines or ["no changes"])
 
 
@@ -100,10 +112,37 @@ def _rows(
     return rows
 
 
-def _address(address: Address) -> str:
-    if len(address) <= 12:
-        return str(address)
-    return f"{str(address[:4])[:-1]}, … {len(address) - 8} more, {str(address[-4:])[1:]}"
+def _sentences(items: Sequence[Any], limit: int | None) -> list[str]:
+    return [line for (line,) in _rows(len(items), limit, lambda index: [sentence(items[index])])]
+
+
+def _leaves(leaves: LeafTable, limit: int | None) -> list[str]:
+    tree, has_new = leaves[0].rule.tree, leaves.psi is not None
+    name = figure_name(tree, leaves[0].rule.of)
+    is_set = any(row.rows and not isclose(row.observed or 0, row.forecast) for row in leaves)
+
+    def cells(sample: Sample, *, observed: bool) -> list[str]:
+        seen = "" if sample.observed is None else figure_text(tree, sample.observed)
+        interval = " to ".join(figure_text(tree, end) for end in sample.interval or ())
+        return [figure(sample.rows, 4), percent(sample.share), *[seen] * observed, interval]
+
+    def row(index: int) -> list[str]:
+        leaf = leaves[index]
+        new = cells(leaf.new, observed=True) if leaf.new else []
+        rule = conditions_text(leaf.rule) or "all rows"
+        return [
+            str(index),
+            figure_text(tree, leaf.forecast),
+            *cells(leaf, observed=is_set),
+            *new,
+            rule,
+        ]
+
+    header = ["leaf", name, "rows", "share", *["observed"] * is_set, "95% interval"]
+    header += ["new rows", "share", "observed", "95% interval"] * has_new
+    lines = table([*header, "rule"], _rows(len(leaves), limit, row), ">" * len(header) + "<")
+    lines += [f"Population stability index: {figure(leaves.psi or 0.0, 3)}"] * has_new
+    return [*lines, *rule_notes([leaves[0].rule])]
 
 
 def _path(path: Path, limit: int | None) -> list[str]:
@@ -111,7 +150,7 @@ def _path(path: Path, limit: int | None) -> list[str]:
 
     def row(index: int) -> list[str]:
         step, cut = path[index], schedule.cut_at(index)
-        named = " ".join(map(_address, sorted(map(schedule.flat.address, cut[:3]))))
+        named = " ".join(map(address_text, sorted(map(schedule.flat.address, cut[:3]))))
         named += f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
         return [
             str(index),
@@ -189,7 +228,7 @@ def _links(links: Links, limit: int | None) -> list[str]:
     def row(index: int) -> list[str]:
         link = links[index]
         terms = map(figure, (link.leaf_cost, link.subtree_cost, link.n_leaves, link.g))
-        return [_address(link.address), *terms, "← weakest" * link.is_weakest]
+        return [address_text(link.address), *terms, "← weakest" * link.is_weakest]
 
     return table(
         ["branch t", "C(t)", "C(T_t)", "|T_t|", "g(t)", ""], _rows(len(links), limit, row), "<>>>><"
@@ -218,72 +257,10 @@ def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
 def test_text(test: Test) -> str:
     if isinstance(test, Multiway | Subset):
         groups = [
-            ", ".join(map(shown, group[:MOST_LEVELS])) + ", …" * (len(group) > MOST_LEVELS)
+            ", ".join(map(level_text, group[:MOST_LEVELS])) + ", …" * (len(group) > MOST_LEVELS)
             for group in test.groups
         ]
         return f"{shown(test.feature)}: {' | '.join(groups[:MOST_LEVELS])}" + " | …" * (
             len(groups) > MOST_LEVELS
         )
     return f"{shown(test.feature)} <= {test.threshold}"
-
-
-def _sentence(subject: Any) -> str:
-    match subject:
-        case Span() | Among():
-            return condition_text(subject)
-        case Sent(test, child, schema):
-            return sent_text(meaning(test, schema), child)
-        case Rule():
-            value = prediction(subject.value)
-            return (
-                f"if {conditions_text(subject)} then {value}"
-                if subject.conditions
-                else f"always {value}"
-            )
-        case Change():
-            return f"{_address(subject.address)}: {change_text(subject)}"
-        case Explanation():
-            return _explanation(subject)
-    raise TypeError(f"cannot write {type(subject).__name__} as text")
-
-
-def conditions_text(rule: Rule) -> str:
-    is_alone = len(rule.conditions) == 1
-    return " and ".join(
-        f"({_sentence(each)})" if _offers_choice(each) and not is_alone else _sentence(each)
-        for each in rule.conditions
-    )
-
-
-def _offers_choice(condition: object) -> bool:
-    return isinstance(condition, Span | Among) and condition.missing and condition.has_values
-
-
-def change_text(change: Any) -> str:
-    before, after, kind = change.before, change.after, change.kind
-    if kind == "collapsed":
-        feature, value = shown(before.test.feature), prediction(after.value)
-        return f"the branch on {feature} was collapsed to {value}"
-    if kind == "split":
-        return f"the leaf {prediction(before.value)} was split on {shown(after.test.feature)}"
-    return f"{kind} changed from {getattr(before, kind)!r} to {getattr(after, kind)!r}"
-
-
-def _explanation(why: Explanation) -> str:
-    g, own, below = map(figure, (why.g, why.leaf_cost, why.subtree_cost))
-    lines = [
-        f"The branch on {shown(why.feature)} at {_address(why.address)} "
-        f"goes at α = {price(why.alpha)}, in step {why.step}.",
-        f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; "
-        f"as a leaf it would cost C(t) = {own}.",
-        f"So each extra leaf saves g(t) = ({own} − {below}) / ({why.n_leaves} − 1) = {g}.",
-    ]
-    if why.ancestor is not None:
-        lines.append(
-            f"Its ancestor at {_address(why.ancestor)} is the weakest link, and takes it along."
-        )
-    elif why.step:
-        lines.append("No link is weaker, and from that α on a leaf costs as much as it saves.")
-    else:
-        lines.append("Its leaves save nothing, so it goes even when they are free.")
-    return "\n".join(lines)

@@ -1,5 +1,6 @@
 """Values and conditions in words, and how wide those are."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import time
@@ -10,6 +11,7 @@ from typing import Any
 from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Among, Condition, Span
 from purecart.formatting import figure, shown
+from purecart.tree.nodes import Address
 from purecart.tree.schema import LAST_MOMENT, Feature, moment_at
 
 MOST_LEVELS = 12
@@ -41,6 +43,12 @@ def prediction(value: Any) -> str:
     return figure(value) if isinstance(value, float) else shown(value)
 
 
+def address_text(address: Address) -> str:
+    if len(address) <= 12:
+        return str(address)
+    return f"{str(address[:4])[:-1]}, … {len(address) - 8} more, {str(address[-4:])[1:]}"
+
+
 def cut_text(feature: Feature, cut: float) -> str:
     """A threshold with every digit that it takes to say where each value goes."""
     if feature.kind != "date":
@@ -50,7 +58,13 @@ def cut_text(feature: Feature, cut: float) -> str:
 
 
 def levels_of(condition: Among) -> list[str]:
-    return list(map(shown, condition.in_order))
+    return list(map(level_text, condition.in_order))
+
+
+def level_text(level: Any) -> str:
+    """In quotes, if a list would not show where it ends."""
+    text = shown(level)
+    return '"' + text.replace('"', '""') + '"' if re.search(r"[,{}，、]", text) else text
 
 
 def comparison(condition: Condition, most_levels: int | None = None) -> str:

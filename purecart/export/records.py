@@ -6,10 +6,12 @@ from typing import Any, TypeAlias
 from attrs import asdict
 
 from purecart.analysis.comparison import Change
+from purecart.analysis.leaf_table import LeafRow, Sample
 from purecart.analysis.meaning import meaning
 from purecart.analysis.rules import Rule, Rules
 from purecart.analysis.trace import TraceEntry
-from purecart.display.text import change_text, conditions_text, result_text, stage_name, test_text
+from purecart.display.sentences import change_text, conditions_text
+from purecart.display.text import result_text, stage_name, test_text
 from purecart.display.wording import comparison, condition_text
 from purecart.growing.scores import SplitScore
 from purecart.pruning.path import Step
@@ -98,6 +100,10 @@ def _record(row: Any) -> Record:
                 "value": row.value,
                 **row.stats.as_dict(),
             }
+        case LeafRow():
+            record = {"leaf": row.id, "rule": conditions_text(row.rule), "forecast": row.forecast}
+            new = _sample_record(row.new, "new_") | {"psi": row.psi} if row.new else {}
+            return record | _sample_record(row, "") | new
         case Change():
             return {"address": row.address, "kind": row.kind, "change": change_text(row)}
         case SplitScore():
@@ -109,6 +115,12 @@ def _record(row: Any) -> Record:
                 "changes": len(row.changes),
             }
     return own
+
+
+def _sample_record(sample: Sample, prefix: str) -> Record:
+    low, high = sample.interval or (None, None)
+    figures = {"rows": sample.rows, "share": sample.share, "observed": sample.observed}
+    return {prefix + name: value for name, value in (figures | {"low": low, "high": high}).items()}
 
 
 def _node_records(subject: Tree) -> list[Record]:

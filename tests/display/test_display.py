@@ -66,8 +66,8 @@ def test_a_terminal_is_not_sent_control_characters():
 
 @given(strategies.trees(max_classes=10))
 def test_every_tree_prints_and_no_cards_overlap(tree):
-    assert len(str(tree).splitlines()) == len(list(pc.walk(tree))) + 2
-    assert len(str(pc.rules(tree)).splitlines()) == tree.n_leaves
+    assert str(tree).count("─") + 1 == len(list(pc.walk(tree)))
+    assert str(pc.rules(tree)).count(" of rows)") == len(pc.leaf_table(tree)) == tree.n_leaves
     assert all(
         str(pc.explain_pruning(tree, at=link.address)).endswith(".") for link in pc.links(tree)
     )

@@ -51,7 +51,7 @@ def test_selection_questions_pictures_and_exports_read_the_forecast():
     falling = with_forecast(SET, (1,), proba=(0.5, 0.5))
     assert pc.monotonic_violation(SET, feature="x", of="b") is None
     assert pc.monotonic_violation(falling, feature="x", of="b")
-    assert "→ b (0.4 / 0.6)" in str(SET)
+    assert "60.0%  ├─ x <= 3.5 → b" in str(SET)
     assert pc.to_svg(falling) != pc.to_svg(SET)
     assert [record["proba"] for record in pc.to_records(SET)] == [None, (0.4, 0.6), None]
     query = f"SELECT {pc.to_sql(SET, dialect='sqlite')} FROM (SELECT 1 AS x)"

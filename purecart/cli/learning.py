@@ -46,7 +46,9 @@ def learn(options: Namespace) -> None:
     if options.save:
         write_whole(options.save, pc.to_json(tree))
     if options.html:
-        write_whole(options.html, pc.to_html(selection))
+        write_whole(
+            options.html, pc.to_html(selection, of=_class_for(options.of, tree.schema.classes))
+        )
 
     source = shown(options.file or "German credit (H. Hofmann, UCI, CC BY 4.0)")
     sizes = f"{counted(train.sample_size, 'row')} to learn from, {test.sample_size:,} held out"

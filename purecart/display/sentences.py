@@ -23,6 +23,7 @@ from purecart.display.wording import (
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import class_named, figures_of
 from purecart.pruning.reasons import Explanation
+from purecart.tree.nodes import Address
 from purecart.tree.tree import Tree
 
 
@@ -43,10 +44,11 @@ def sentence(subject: Any) -> str:
     raise TypeError(f"cannot write {type(subject).__name__} as text")
 
 
-def conjunction(conditions: Sequence[Any]) -> str:
-    def offers_choice(condition: object) -> bool:
-        return isinstance(condition, Span | Among) and condition.missing and condition.has_values
+def offers_choice(condition: object) -> bool:
+    return isinstance(condition, Span | Among) and condition.missing and condition.has_values
 
+
+def conjunction(conditions: Sequence[Any]) -> str:
     return " and ".join(
         f"({sentence(each)})" if offers_choice(each) and len(conditions) > 1 else sentence(each)
         for each in conditions
@@ -142,10 +144,14 @@ def _reason(tree: Tree, step: DecisionStep, node: int) -> str:
     return f"{said} ({comparison(side, MOST_LEVELS)})"
 
 
+def _place(address: Address) -> str:
+    return address_text(address) if address else "the root"
+
+
 def _explanation(why: Explanation) -> str:
     g, own, below = map(figure, (why.g, why.leaf_cost, why.subtree_cost))
     lines = [
-        f"The branch on {shown(why.feature)} at {address_text(why.address)} "
+        f"The branch on {shown(why.feature)} at {_place(why.address)} "
         f"goes at α = {price(why.alpha)}, in step {why.step}.",
         f"By then it has |T_t| = {why.n_leaves} leaves costing C(T_t) = {below}; "
         f"as a leaf it would cost C(t) = {own}.",
@@ -153,7 +159,7 @@ def _explanation(why: Explanation) -> str:
     ]
     if why.ancestor is not None:
         lines.append(
-            f"Its ancestor at {address_text(why.ancestor)} is the weakest link, and takes it along."
+            f"Its ancestor at {_place(why.ancestor)} is the weakest link, and takes it along."
         )
     elif why.step:
         lines.append("No link is weaker, and from that α on a leaf costs as much as it saves.")

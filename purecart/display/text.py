@@ -97,6 +97,14 @@ def loss_name(selection: Selection | Tuning) -> str:
     return names.get(selection.metric, selection.metric.replace("_", " "))
 
 
+def loss_title(choice: Selection | Tuning) -> str:
+    return f"{_how_scored(choice)} {loss_name(choice)}"
+
+
+def _how_scored(choice: Selection | Tuning) -> str:
+    return "cross-validated" if getattr(choice, "is_cross_validated", True) else "held-out"
+
+
 def _rows(
     count: int, limit: int | None, row: Callable[[int], list[str]], focus: int = 0
 ) -> list[list[str]]:
@@ -216,7 +224,8 @@ def _selection(selection: Selection, limit: int | None) -> list[str]:
 
     header = ["step", "alpha", "leaves", "cost", *names, ""]
     heading = (
-        f"pruning path by {cost_name(path)} cost, with held-out errors (rule: {selection.rule})"
+        f"pruning path by {cost_name(path)} cost, with {_how_scored(selection)} errors "
+        f"(rule: {selection.rule})"
     )
     return [
         heading,

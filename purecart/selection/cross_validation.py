@@ -3,6 +3,7 @@
 from concurrent.futures import Executor
 
 import numpy as np
+from attrs import evolve
 
 from purecart.arrays import Array
 from purecart.data.dataset import Dataset
@@ -51,7 +52,8 @@ def cross_validate(
     if not parts:  # a single row: nothing to hold out, and nothing to choose
         return scorer.select(path, [scorer.losses(path, data)], rule)
     score_folds = FoldScorer(data, grow, path.cost, _typical_alphas(path), scorer)
-    return scorer.select(path, shared_out(score_folds, executor, parts), rule)
+    selection = scorer.select(path, shared_out(score_folds, executor, parts), rule)
+    return evolve(selection, is_cross_validated=True)
 
 
 @staged

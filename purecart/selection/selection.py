@@ -37,6 +37,7 @@ class Selection(Printable):
     metric: str = "error"
     brier: tuple[float, ...] = field(default=(), converter=as_tuple)
     brier_std_errors: tuple[float, ...] = field(default=(), converter=as_tuple)
+    is_cross_validated: bool = field(default=False, kw_only=True)
 
     @property
     def ceiling(self) -> float:

@@ -113,7 +113,9 @@ def test_steps_and_links_print_their_own_figures_and_nothing_else(loan_tree):
         == "Link(address=(), g=3.0, leaf_cost=6.0, subtree_cost=0.0, n_leaves=3, is_weakest=True)"
     )
     assert repr(path).startswith("pruning path by error cost: 2 steps")
-    assert repr(pc.explain_pruning(loan_tree, at=())).startswith("The branch on 有房子 at () goes")
+    assert repr(pc.explain_pruning(loan_tree, at=())).startswith(
+        "The branch on 有房子 at the root goes"
+    )
 
 
 def test_a_gain_within_rounding_is_no_gain():

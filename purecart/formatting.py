@@ -16,3 +16,8 @@ def shown(value: Any) -> str:
 def figure(number: float, digits: int = 6) -> str:
     """A number to read, not to compute with."""
     return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+def readable(number: float, digits: int) -> str:
+    """The same, with its thousands set apart."""
+    return f"{number:,.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:,.{digits}g}"

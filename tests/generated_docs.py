@@ -60,10 +60,11 @@ def api():
 
 
 def picture():
-    return pc.to_svg(pc.prune_to(pc.cart(pc.datasets.car()), leaves=6)) + "\n"
+    tree = pc.prune_to(pc.cart(pc.datasets.credit()), leaves=6)
+    return pc.to_svg(tree, title="Which loans go bad?") + "\n"
 
 
-MAKERS = {"api.md": api, "car.svg": picture}
+MAKERS = {"api.md": api, "credit.svg": picture}
 
 if __name__ == "__main__":
     for name, make in MAKERS.items():

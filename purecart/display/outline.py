@@ -1,7 +1,7 @@
 """Which nodes of a large tree to show, and the tree as an indented outline."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import inf
 from typing import Any
 
@@ -13,19 +13,25 @@ from purecart.display.wording import (
     counted,
     table,
 )
-from purecart.families.classification import Classification
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import figures_of
-from purecart.tree.nodes import Node
 from purecart.tree.traversal import preorder
 from purecart.tree.tree import Tree
 
 DEEPEST_INDENT = 24
 
 
-def shown_children(tree: Tree, limit: int | None, depth: int | None = None) -> dict[int, list[int]]:
-    """The branches to open, heaviest first, each with the children that fit in `limit` nodes."""
-    flat, room = tree.flat, inf if limit is None else limit - 1
+def shown_children(
+    tree: Tree, limit: int | None, depth: int | None = None, through: Collection[int] = ()
+) -> dict[int, list[int]]:
+    """The branches to open, each with the children that fit in `limit` nodes.
+
+    Those on a way `through` the tree come first, whatever the limit, and then the heaviest.
+    """
+    flat = tree.flat
+    room = inf if limit is None else max(limit - 1, 2 * (len(through) - 1))
+    weights = flat.weight.copy()
+    weights[list(through)] = inf
     opened: dict[int, list[int]] = {}
     waiting = [(0.0, 0)]
     while waiting and room >= 2:
@@ -33,12 +39,13 @@ def shown_children(tree: Tree, limit: int | None, depth: int | None = None) -> d
         children = list(flat.children(node))
         if not children or flat.depth[node] == depth:
             continue
-        if len(children) > room:
-            children = sorted(heapq.nlargest(int(room), children, key=flat.weight.__getitem__))
+        ahead = max(len(through) - int(flat.depth[node]) - 2, 0) if node in through else 0
+        if len(children) > (fit := room - 2 * ahead):
+            children = sorted(heapq.nlargest(int(fit), children, key=weights.__getitem__))
         opened[node] = children
         room -= len(children)
         for child in children:
-            heapq.heappush(waiting, (-flat.weight[child], child))
+            heapq.heappush(waiting, (-weights[child], child))
     return opened
 
 
@@ -53,14 +60,6 @@ def hidden_leaves(tree: Tree, opened: dict[int, list[int]], node: int) -> int:
 def title(tree: Tree) -> str:
     size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}"
     return f"{tree.family.title} tree for {shown(tree.schema.target)}: {size}"
-
-
-def forecast_text(node: Node, tree: Tree) -> str:
-    """The node's value, with its probabilities if they are not those of its statistics."""
-    family, value = tree.family, tree.family.value_text(node.value)
-    if node.proba and isinstance(family, Classification):
-        return f"{value} ({family.by_class(node.proba)})"
-    return value
 
 
 def outline(tree: Tree, limit: int | None, depth: int | None, of: Any) -> list[str]:

@@ -1,68 +1,77 @@
-"""Where the cards go: the one layout behind the SVG, the plot and the explorer."""
+"""Where the cards go: the one layout behind the SVG and the plot."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from purecart.display.cards import CARD_HEIGHT, LINE_HEIGHT, Card, Deck, legend
-from purecart.display.outline import hidden_leaves, shown_children, title
-from purecart.pruning.path import Step
-from purecart.tree.nodes import Address, Leaf
-from purecart.tree.traversal import preorder, refold
+from toolz import groupby
+
+from purecart.analysis.edges import edges_of
+from purecart.display.cards import Card, card, legend
+from purecart.display.contents import Drawn, Options, contents
+from purecart.display.outline import title
+from purecart.display.sentences import conjunction
+from purecart.formatting import shown
+from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
-ROW_HEIGHT, GAP, MARGIN = 122, 12, 16
+GAP, MARGIN, NARROWEST_KEY = 12, 16, 420
 
 
 class Placed(NamedTuple):
+    node: Drawn
     card: Card
     x: float
     y: float
     edge: list[tuple[float, float]]
-    is_faded: bool = False
+    rule: str
 
 
 class Picture(NamedTuple):
     title: str
     width: float
     height: float
+    legend: Card
     cards: list[Placed]
 
 
-def picture(tree: Tree, limit: int | None, cut: Step | Collection[Address] = ()) -> Picture:
-    cut = cut.cut if isinstance(cut, Step) else cut
-    flat, opened, deck = tree.flat, shown_children(tree, limit), Deck(tree)
-    order = list(preorder(0, lambda node: opened.get(node, ())))
+def picture(tree: Tree, options: Options) -> Picture:
+    flat, (heading, entries, opened, nodes) = tree.flat, contents(tree, options)
     cards = {
-        node: deck.card(node, node in opened, hidden_leaves(tree, opened, node)) for node in order
+        node.number: card(
+            node.face, node.lines, is_leaf=node.is_leaf, is_highlighted=node.is_highlighted
+        )
+        for node in nodes
     }
-    xs, span = tidy(opened, {node: card.width for node, card in cards.items()})
-    key = legend(tree)
-    total = max(span, key.width)
-    for address in cut:
-        if isinstance(tree[address], Leaf):
-            raise ValueError(f"{address} is a leaf already; draw the tree from before that cut")
-    cut_nodes, faded = set(map(flat.index, cut)), set()
-    top = MARGIN + 2 * LINE_HEIGHT + GAP + 8
-    placed: dict[int, Placed] = {}
-    for node in order:
-        parent = int(flat.parent[node])
-        x, y = xs[node] + MARGIN + (total - span) / 2, top + ROW_HEIGHT * float(flat.depth[node])
-        edge = []
-        if node:
-            _, from_x, from_y, *_ = placed[parent]
-            bus = from_y + CARD_HEIGHT + GAP
-            edge = [
-                (from_x, from_y + CARD_HEIGHT),
-                (from_x, bus),
-                (x, bus),
-                (x, y - cards[node].rise),
-            ]
-            if parent in cut_nodes or parent in faded:
-                faded.add(node)
-        placed[node] = Placed(cards[node], x, y, edge, node in faded)
-    height = max(each.y for each in placed.values()) + CARD_HEIGHT + MARGIN
-    heading = Placed(key, MARGIN + total / 2, MARGIN, [])
-    return Picture(title(tree), total + 2 * MARGIN, height, [heading, *placed.values()])
+    xs, span = tidy(opened, {index: each.width for index, each in cards.items()})
+    key = legend(heading, entries, max(span, NARROWEST_KEY))
+    total, rows = max(span, key.width), groupby(lambda index: int(flat.depth[index]), cards)
+    heights = [max(cards[index].height for index in rows[depth]) for depth in range(len(rows))]
+    rises = [max(cards[index].rise for index in rows[depth]) for depth in range(1, len(rows))]
+    steps = (height + 2 * GAP + rise for height, rise in zip(heights, rises, strict=False))
+    tops = list(accumulate(steps, initial=MARGIN + key.height + 8))
+    left = MARGIN + (total - span) / 2
+
+    def placed(node: Drawn) -> Placed:
+        index = node.number
+        parent, depth = int(flat.parent[index]), int(flat.depth[index])
+        x, y, from_x = left + xs[index], tops[depth], left + xs[parent]
+        start = tops[depth - 1] + cards[parent].height
+        bus = tops[depth - 1] + heights[depth - 1] + GAP
+        edge = [(from_x, start), (from_x, bus), (x, bus), (x, y - cards[index].rise)] * bool(index)
+        return Placed(node, cards[index], x, y, edge, _in_full(tree, index))
+
+    # A highlighted edge comes last, to lie over its siblings'.
+    in_order = list(map(placed, sorted(nodes, key=lambda node: node.is_highlighted)))
+    height = tops[-1] + heights[-1] + MARGIN
+    return Picture(heading or title(tree), total + 2 * MARGIN, height, key, in_order)
+
+
+def _in_full(tree: Tree, index: int) -> str:
+    """All that a card may have shortened."""
+    node, rule = tree.flat.nodes[index], conjunction(edges_of(tree).rule(index)) or "all rows"
+    tests = f"; tests {shown(node.test.feature)}" if tree.flat.arity[index] else ""
+    return f"{rule} → {tree.family.value_text(node.value)}{tests}"
 
 
 def tidy(

@@ -1,14 +1,14 @@
 """A tree in Graphviz's DOT language."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from toolz import partition_all
 
-from purecart.analysis.meaning import meaning
-from purecart.display.cards import LINE, class_colour
-from purecart.display.outline import forecast_text, hidden_leaves, shown_children, title
-from purecart.display.wording import MOST_LEVELS, comparison, counted
-from purecart.formatting import figure, shown
+from purecart.display.cards import ACCENT, LINE
+from purecart.display.contents import Cut, Labeller, Options, contents
+from purecart.display.faces import tint
 from purecart.stage import staged
-from purecart.tree.traversal import preorder
 from purecart.tree.tree import Tree
 
 WIDEST = 300
@@ -17,37 +17,43 @@ LINES_AT_ONCE = 8
 
 
 @staged
-def to_dot(tree: Tree, /, *, limit: int | None = None) -> str:
-    """The tree, or its heaviest `limit` nodes, for Graphviz.
+def to_dot(
+    tree: Tree,
+    /,
+    *,
+    limit: int | None = None,
+    cut: Cut = (),
+    of: Any = None,
+    digits: int | None = None,
+    title: str | None = None,
+    highlight: Mapping[str, Any] | None = None,
+    label: Labeller | None = None,
+) -> str:
+    """The tree, or its heaviest `limit` nodes, for Graphviz. The options are `to_svg`'s.
 
     >>> pc.to_dot(tree).splitlines()[0]
     'digraph tree {'
     """
-    flat, schema, opened = tree.flat, tree.schema, shown_children(tree, limit)
+    options = Options(limit, cut, of, digits, title, highlight, label)
+    heading, _, _, nodes = contents(tree, options, in_full=True)
     lines = [
         "digraph tree {",
-        f'graph [label={_quoted(title(tree))}, labelloc=t, ordering=out, fontname="sans-serif"];',
-        f'node [shape=box, style=rounded, color="{LINE}", fontname="sans-serif"];',
-        f'edge [color="{LINE}", fontname="sans-serif"];',
+        f'graph [label={_quoted(heading)}, labelloc=t, ordering=out, fontname="sans-serif"];',
+        'node [shape=box, style="rounded,filled", fontname="sans-serif"];',
+        'edge [fontname="sans-serif"];',
     ]
-    for index in preorder(0, lambda node: opened.get(node, ())):
-        node = flat.nodes[index]
-        name = shown(node.test.feature) if index in opened else forecast_text(node, tree)
-        label = [name, f"n = {figure(node.stats.weight, 4)}", tree.family.stats_text(node.stats)]
-        if hidden := hidden_leaves(tree, opened, index):
-            label.append(f"+{counted(hidden, 'leaf', 'leaves')}")
-        colour = class_colour(int(tree.flat.outcomes[index]) if schema.classes else 0)
-        style = "" if index in opened else f', color="{colour}", penwidth=2'
-        lines.append(f"{index} [label={_quoted(*label)}{style}];")
-        conditions = meaning(node.test, schema).sides if index in opened else []
-        for child in opened.get(index, ()):
-            side = conditions[child - flat.first[index]]
-            words = (
-                [comparison(side, MOST_LEVELS), *["or missing"] * side.missing]
-                if side.has_values
-                else ["missing"]
-            )
-            lines.append(f"{index} -> {child} [label={_quoted(*words)}];")
+    for node in nodes:
+        index, face = node.number, node.face
+        fill, outline = "#ffffff", LINE
+        if node.is_leaf and not node.is_faded:
+            fill, outline = tint(face.colour, face.shade), face.colour
+        marks = f', color="{ACCENT}", penwidth=3' * node.is_highlighted
+        marks += f', fontcolor="{LINE}"' * node.is_faded
+        colours = f'fillcolor="{fill}", color="{outline}"'
+        lines.append(f"{index} [label={_quoted(*node.lines)}, {colours}{marks}];")
+        if index:
+            edge = f"{tree.flat.parent[index]} -> {index}"
+            lines.append(f'{edge} [label={_quoted(*face.edge)}, color="{LINE}"{marks}];')
     return "\n".join([*lines, "}", ""])
 
 

@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 from itertools import combinations
@@ -11,11 +10,11 @@ from matplotlib import font_manager, pyplot
 
 import purecart as pc
 from purecart import strategies
-from purecart.display import explorer
-from purecart.display.cards import CARD_HEIGHT
+from purecart.display.contents import Options
+from purecart.display.faces import RISK
 from purecart.display.picture import picture
 from purecart.display.wording import width
-from tests.helpers import AWKWARD, messy, needs, table
+from tests.helpers import AWKWARD, needs, table
 
 NAMED = pc.id3(pc.dataset({AWKWARD[3]: AWKWARD[:4], AWKWARD[0]: AWKWARD[:4]}, target=AWKWARD[0]))
 
@@ -71,9 +70,10 @@ def test_every_tree_prints_and_no_cards_overlap(tree):
     assert all(
         str(pc.explain_pruning(tree, at=link.address)).endswith(".") for link in pc.links(tree)
     )
-    drawing = picture(tree, None)
-    for a, b in combinations(drawing.cards[1:], 2):
-        assert abs(a.x - b.x) >= (a.card.width + b.card.width) / 2 or abs(a.y - b.y) > CARD_HEIGHT
+    drawing = picture(tree, Options())
+    for a, b in combinations(sorted(drawing.cards, key=lambda each: each.y), 2):
+        is_beside = abs(a.x - b.x) >= (a.card.width + b.card.width) / 2
+        assert is_beside or a.y + a.card.height < b.y - b.card.rise
     assert all(
         each.card.width / 2 <= each.x <= drawing.width - each.card.width / 2
         for each in drawing.cards
@@ -82,12 +82,91 @@ def test_every_tree_prints_and_no_cards_overlap(tree):
 
 def test_svg_shows_names_unchanged_and_greys_a_cut(loan_tree, credit_tree):
     assert set(AWKWARD[:4]) <= set(texts(pc.to_svg(NAMED)))
-    assert {"有房子", "否", "or missing", "同意", "n = 15"} <= set(texts(loan_tree._repr_svg_()))
+    expected = {"有房子", "否", "#1 同意", "40.0% 拒绝", "n = 9 · 60.0%"}
+    assert expected <= set(texts(loan_tree._repr_svg_()))
     assert [
         pc.to_svg(loan_tree, cut=cut).count('class="cut"')
         for cut in ([], [(0,)], pc.pruning_path(loan_tree)[1])
     ] == [0, 2, 4]
     assert sum(text.startswith("n = ") for text in texts(pc.to_svg(credit_tree))) == 63
+
+
+def test_a_pruned_tree_greys_what_it_lacks(loan_tree, credit_tree):
+    pruned = pc.collapse(loan_tree, at=(0,))
+    assert pc.to_svg(loan_tree, cut=pruned) == pc.to_svg(loan_tree, cut=[(0,)])
+    with pytest.raises(ValueError, match="not a pruning"):
+        pc.to_svg(loan_tree, cut=credit_tree)
+
+
+def test_bars_are_to_one_scale_and_shades_follow_risk(credit):
+    tree = pc.cart(credit, max_depth=2)
+    cards = picture(tree, Options(of="bad")).cards
+    risks, shades = [], []
+    for placed in cards:
+        counts = tree.flat.nodes[placed.node.number].stats.counts
+        (bar,) = (shape for shape in placed.card.shapes if getattr(shape, "fill", "") == RISK)
+        assert bar.width == pytest.approx(64 * counts[0] / sum(counts))
+        if placed.node.is_leaf:
+            risks.append(bar.width)
+            shades.append(placed.node.face.shade)
+    assert list(np.argsort(risks)) == list(np.argsort(shades))
+
+
+@pytest.mark.parametrize("view", [pc.to_svg, pc.to_dot])
+def test_a_pictures_options(view, loan_tree):
+    assert "60.0% 同意" in view(loan_tree, of="同意")
+    assert "67% 拒绝" in view(loan_tree, digits=2)
+    assert "Who is refused?" in view(loan_tree, title="Who is refused?")
+    labelled = view(
+        loan_tree, label=lambda at, node: f"{at} has {node.stats.weight:g}" if at else None
+    )
+    assert labelled.count(" has ") == 4
+    assert "(0,) has 9" in labelled
+    with pytest.raises(ValueError, match="digits"):
+        view(loan_tree, digits=0)
+
+
+def test_a_rows_whole_path_is_highlighted_even_past_the_limit(credit, credit_tree):
+    row = dict.fromkeys(credit.schema.names)
+    address = pc.explain(credit_tree, row).address
+    nodes = picture(credit_tree, Options(limit=3, highlight=row)).cards
+    marked = [credit_tree.flat.address(p.node.number) for p in nodes if p.node.is_highlighted]
+    assert marked == [address[:depth] for depth in range(len(address) + 1)]
+    assert pc.to_svg(credit_tree, highlight=row).count('class="highlight"') == len(marked) > 3
+
+
+def test_long_names_stay_different_and_are_whole_in_a_tooltip():
+    names = [f"{'a very long beginning, ' * 3}{end}" for end in ("north", "south", "east")]
+    svg = pc.to_svg(pc.id3(table(names, names)))
+    assert all(sum(text.endswith(end[-4:]) for text in texts(svg)) >= 2 for end in names)
+    assert max(map(len, texts(svg)[1:])) < 45
+    assert all(f"→ {name}" in svg for name in names)
+
+
+def test_a_rounded_cut_says_about_and_exposure_has_its_name():
+    assert "≤ about 2.1" in texts(pc.to_svg(pc.cart(table([2.0, 2.13], ["a", "b"])), digits=2))
+    claims = pc.dataset({"x": [1, 2]}, [0, 9], exposure=[1500, 500])
+    assert "exposure 2,000 · 100%" in texts(pc.to_svg(pc.cart(claims)))
+
+
+def test_the_envelope_is_the_lowest_of_every_steps_line(credit):
+    path = pc.pruning_path(pc.cart(credit, max_depth=4))
+    (envelope,) = (e for e in pc.plot(path, kind="envelope").lines if "envelope" in e.get_label())
+    assert len(envelope.get_xdata()) == len(path) + 1
+    for alpha, height in envelope.get_xydata():
+        assert height == pytest.approx(min(step.cost + alpha * step.n_leaves for step in path))
+    with pytest.raises(ValueError, match="envelope"):
+        pc.plot(path.source, kind="envelope")
+    pyplot.close("all")
+
+
+def test_survival_curves_are_plotted_as_steps():
+    data = pc.dataset({"x": [0, 0, 1, 1]}, [1.0, 2, 30, 40], event=[1, 1, 1, 0])
+    lines = pc.plot(pc.survival_curves(pc.cart(data), on=data)).lines
+    assert [list(line.get_ydata())[:2] for line in lines] == [[1, 0.5]] * 2
+    assert [line.get_xdata()[1] for line in lines] == [1, 30]
+    assert lines[0].get_drawstyle() == "steps-post"
+    pyplot.close("all")
 
 
 def test_dot_renders_in_graphviz(credit_tree):
@@ -134,82 +213,3 @@ def test_a_plot_finds_a_font_for_chinese(loan_tree):
 def test_other_things_cannot_be_shown(view):
     with pytest.raises(TypeError, match="dict"):
         view({})
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    from importlib.util import find_spec
-
-    needs(
-        shutil.which("chromium") and shutil.which("chromedriver") and find_spec("selenium"),
-        "Chromium, its driver and selenium",
-    )
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync window-size=1280,800"
-    for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-
-        def show(subject):
-            (page := tmp_path_factory.mktemp("explorer") / "page.html").write_text(
-                pc.to_html(subject), "utf-8"
-            )
-            driver.get(page.as_uri())
-            return driver
-
-        yield show
-        assert driver.get_log("browser") == []
-
-
-LEAVES_AT_EACH_STEP = """
-const slider = document.getElementById("slider"), counts = [];
-for (let step = 0; step <= slider.max; step++) {
-  slider.value = step;
-  slider.dispatchEvent(new Event("input"));
-  const drawn = mark => [...document.querySelectorAll(mark)].filter(n => !n.style.display).length;
-  counts.push([".leaf", ".next"].map(drawn));
-}
-return counts;
-"""
-
-
-def test_the_explorer_draws_each_steps_leaves_at_2000_nodes(browser):
-    path = pc.pruning_path(pc.cart(pc.dataset(*messy(4000, seed=0))))
-    assert path[0].n_leaves > 1000
-    cuts = [len(step.cut) for step in path[1:]] + [0]
-    assert browser(path).execute_script(LEAVES_AT_EACH_STEP) == [
-        [step.n_leaves, cut] for step, cut in zip(path, cuts, strict=True)
-    ]
-
-
-def test_the_explorer_follows_keys_and_clicks(browser, credit):
-    selection = pc.cross_validate(credit)
-    page, best = browser(selection), selection.best.index
-    assert "(chosen)" in page.find_element("id", "figures").text
-    page.find_element("tag name", "body").send_keys("\ue014\ue014\ue012")  # right, right, left
-    assert len(page.find_elements("class name", "leaf")) == selection.path[best + 1].n_leaves
-    page.find_element("class name", "node").click()
-    assert page.find_element("id", "about").text.startswith(
-        str(pc.explain_pruning(selection.path.source, at=()))
-    )
-
-
-def test_the_explorer_shows_names_as_text_and_skips_steps_too_large(
-    browser, credit_tree, monkeypatch
-):
-    page = browser(NAMED)
-    assert set(AWKWARD[:4]) <= {
-        text.text for text in page.find_elements("css selector", "#nodes text")
-    }
-    assert AWKWARD[0] in page.title
-    monkeypatch.setattr(explorer, "MOST_LEAVES", 30)
-    page = browser(credit_tree)
-    assert (
-        len(page.find_elements("class name", "leaf")),
-        page.find_element("id", "omitted").is_displayed(),
-    ) == (27, True)

@@ -70,6 +70,10 @@ GROUPS = dict.fromkeys(
         ),
         lambda *cells: cells,
     ),
+    "explorer": (
+        ("Steps", "Median", "Slowest"),
+        lambda name, *times: (name, *map(span, times)),
+    ),
     "transforms": (
         ("Job", "199 nodes", "199,999 nodes"),
         lambda name, *times: (name, *map(span, times)),

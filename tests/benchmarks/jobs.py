@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import purecart as pc
 from purecart.sklearn import TreeClassifier
+from tests import browser
 from tests.benchmarks import peers, tables
 from tests.benchmarks.peers import data_of, seconds
 
@@ -320,3 +321,37 @@ def scale():
             [sys.executable, "-c", SCALE, *map(str, case)], check=True, capture_output=True
         )
         yield name, *np.array(run.stdout.split(), float)
+
+
+TIMED_STEPS = """
+const [button, done] = arguments, times = [];
+const painted = () => new Promise(go => requestAnimationFrame(() => setTimeout(go)));
+(async () => {
+  for (let k = 0; k < 30; k++) {
+    await painted();
+    const start = performance.now();
+    document.getElementById(button).click();
+    await painted();
+    times.push((performance.now() - start) / 1000);
+  }
+  done(times);
+})();
+"""
+
+
+def explorer():
+    """From a click until the next frame is drawn, on the page of a tree of 10,000 leaves."""
+    if not browser.is_installed():
+        return
+    with browser.explorer_pages() as show:
+        page = show(pc.cart(data_of(*tables.amounts(10_000))))
+        for name, first, button in (
+            ("As it opens", [], "forward"),
+            ("With the whole tree shown", ["whole"], "back"),
+            ("At a few leaves, after that", ["last"], "back"),
+            ("Folded again, at the largest trees", ["whole", "first"], "forward"),
+        ):
+            for each in first:
+                page.find_element("id", each).click()
+            times = page.execute_async_script(TIMED_STEPS, button)
+            yield name, np.median(times), max(times)

@@ -4,6 +4,7 @@ import inspect
 from importlib import import_module
 from pathlib import Path
 
+import attrs
 from toolz import groupby
 
 import purecart as pc
@@ -37,9 +38,12 @@ child positions, `()` for the root.
 def entry(name, value):
     signature = inspect.signature(value)
     parameters = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-    call = str(inspect.Signature(parameters)).replace("=NOTHING", "=…")
+    usage = f"`{name}{inspect.Signature(parameters)}`".replace("=NOTHING", "=…")
+    fields = [f"`{each.name}`" for each in parameters if hasattr(value, each.name)]
+    if inspect.isclass(value) and attrs.has(value) and len(fields) < len(parameters):
+        usage = f"Not built by hand. It has {', '.join(fields)}."
     prose = inspect.cleandoc(value.__doc__).split(">>>")[0].strip()
-    return f"### `{name}`\n\n`{name}{call}`\n\n{prose}\n"
+    return f"### `{name}`\n\n{usage}\n\n{prose}\n"
 
 
 def layer_of(name):

@@ -31,7 +31,11 @@ class Sent(Printable):
 
 @frozen(repr=False)
 class Rule(Printable):
-    """Rows that meet all the `conditions` reach the leaf at `address`, which predicts `value`."""
+    """Rows that meet all the `conditions` reach the leaf at `address`, which predicts `value`.
+
+    A condition has a `feature`, either `levels` or the bounds `above` and `at_most`, and says
+    whether a `missing` value meets it. It and the rule have `matches(row)`.
+    """
 
     address: Address
     conditions: tuple[Condition | Sent, ...]

@@ -25,6 +25,9 @@ def _as_matrix(values: Array) -> Array:
 class Dataset:
     """Rows with a target and weights, made by `dataset` or `read_csv`.
 
+    `y` is the target and `column(name)` a feature's values. `take(rows)` gives the rows at some
+    positions, or where a mask is true. `remarks` say what was left out of a file.
+
     >>> len(loan), loan.y[0], loan.take([0, 1]).column("信贷情况").tolist()
     (15, '拒绝', ['一般', '好'])
     """

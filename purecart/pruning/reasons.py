@@ -16,7 +16,7 @@ from purecart.tree.tree import Printable, Tree
 
 @frozen(repr=False)
 class Link:
-    """A branch t with `g` = (`leaf_cost` − `subtree_cost`) ÷ (`n_leaves` − 1).
+    """The branch t at `address`, with `g` = (`leaf_cost` − `subtree_cost`) ÷ (`n_leaves` − 1).
 
     That is (C(t) − C(T_t)) ÷ (|T_t| − 1): the cost that each of its extra leaves saves.
     `is_weakest` marks every link that ties for the lowest `g`.

@@ -34,6 +34,8 @@ def _usual_objective(tree: "Tree") -> Objective:
 class Tree(Printable):
     """A root node, the schema of its data and its objective; `tree[address]` is a node.
 
+    It has `n_leaves` and `depth`. `with_root(node)` gives a tree like it with another root.
+
     >>> tree.n_leaves, tree.depth, tree[(0, 1)].value
     (3, 2, '同意')
     """

@@ -2,7 +2,9 @@
 
 import sys
 
-from tests.benchmarks import accuracy, jobs
+from tests.benchmarks import accuracy, jobs, processes
+
+JOBS = vars(jobs) | vars(accuracy) | vars(processes)
 
 
 def span(seconds):
@@ -44,6 +46,7 @@ GROUPS = dict.fromkeys(
         "path",
         "predict",
         "interfaces",
+        "scripts",
     ],
     COMPARED,
 ) | {
@@ -84,5 +87,5 @@ if __name__ == "__main__":
     for group in sys.argv[1:] or GROUPS:
         header, row = GROUPS[group]
         print(f"\n{group}\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-        for result in (getattr(jobs, group, None) or getattr(accuracy, group))():
+        for result in JOBS[group]():
             print(f"| {' | '.join(row(*result))} |", flush=True)

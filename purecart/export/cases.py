@@ -7,6 +7,7 @@ nests at most log₂ n deep, however deep it is.
 from collections.abc import Iterator
 
 from purecart.analysis.meaning import Meaning, meaning
+from purecart.tree.schema import Feature, Value
 from purecart.tree.tree import Tree
 
 
@@ -21,3 +22,12 @@ def cases(tree: Tree, node: int) -> Iterator[tuple[Meaning | None, int, int]]:
         yield from ((test, child, first + child) for child in range(arity) if child != main)
         node = first + main
     yield None, 0, node
+
+
+def truths_among(feature: Feature, levels: list[Value]) -> list[bool]:
+    """The booleans that these levels spell, if the feature has no others.
+
+    A file's `True` is learnt as text, and a database or a frame holds it as a boolean.
+    """
+    words = sorted(str(level).lower() for level in feature.levels[:3] if isinstance(level, str))
+    return [str(level).lower() == "true" for level in levels] if words == ["false", "true"] else []

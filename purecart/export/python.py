@@ -6,7 +6,7 @@ from typing import Any
 
 from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Condition, Span
-from purecart.export.cases import cases
+from purecart.export.cases import cases, truths_among
 from purecart.prediction.forecasts import expectations
 from purecart.stage import staged
 from purecart.tree.schema import moment_at
@@ -70,7 +70,7 @@ def to_python(tree: Tree, /) -> str:
     def meets(condition: Condition) -> str:
         variable = variables[condition.feature.name]
         if not isinstance(condition, Span):
-            return f"{variable} in {_levels(condition.in_order)}"
+            return f"{variable} in {_levels([condition])}"
         sign, cut = condition.bound
         return f"{variable} {sign} {_literal(cut)}"
 
@@ -78,7 +78,7 @@ def to_python(tree: Tree, /) -> str:
         variable = variables[question[0].feature.name]
         if isinstance(question[0], Span):
             return f"{variable} is not None"
-        return f"{variable} in {_levels([level for each in question for level in each.in_order])}"
+        return f"{variable} in {_levels(question)}"
 
     def sends(test: Meaning, child: int) -> str:
         own, *others = (question[child] for question in test.questions)
@@ -129,7 +129,9 @@ def _looked_up(function: str, result: str, table: str, entries: Iterable[str]) -
     yield "]"
 
 
-def _levels(levels: list[Any]) -> str:
+def _levels(conditions: list[Any]) -> str:
+    levels = [level for each in conditions for level in each.in_order]
+    levels += truths_among(conditions[0].feature, levels)
     return f"{{{', '.join(map(_literal, levels))}}}" if levels else "()"
 
 

@@ -12,7 +12,7 @@ from toolz import groupby
 from purecart.analysis.meaning import Meaning
 from purecart.analysis.regions import Condition, Span
 from purecart.data.tables import holds
-from purecart.export.cases import cases
+from purecart.export.cases import cases, truths_among
 from purecart.prediction.forecasts import figures_of, one_class
 from purecart.stage import require_one_of, staged
 from purecart.tree.schema import Feature, moment_at, some
@@ -141,7 +141,10 @@ class _Writer:
     def among(self, feature: Feature, levels: list[Any]) -> str:
         if not levels:
             return "FALSE"
-        return f"{self.levels_in[feature.name]} IN ({', '.join(map(self.literal, levels))})"
+        truths = truths_among(feature, levels)
+        stored = map(int, truths) if self.dialect == "sqlite" else (str(t).lower() for t in truths)
+        literals = map(self.literal, dict.fromkeys([*levels, *stored]))
+        return f"{self.levels_in[feature.name]} IN ({', '.join(literals)})"
 
     @cached_property
     def levels_in(self) -> dict[str, str]:

@@ -49,8 +49,10 @@ def run(request):
 
     def run_sql(tree, rows, **output):
         features = tree.schema.features
+        kinds = {name: "booleans" for name, value in rows[0].items() if value is True}
         columns = ", ".join(
-            '"{}" {}'.format(f.name.replace('"', '""'), TYPES[holds(f)]) for f in features
+            '"{}" {}'.format(f.name.replace('"', '""'), TYPES[kinds.get(f.name, holds(f))])
+            for f in features
         )
         database.execute("DROP TABLE IF EXISTS cases")
         database.execute(f"CREATE TEMPORARY TABLE cases (place INTEGER, {columns})")
@@ -255,3 +257,11 @@ def test_probabilities_and_leaf_ids(run, grow):
     assert [leaves[id].rule.address for id in run(tree, rows, output="leaf")] == pc.route(
         tree, rows
     )
+
+
+@pytest.mark.parametrize("words", [("True", "False"), ("TRUE", "FALSE"), ("true", "false")])
+def test_a_files_booleans_may_be_stored_as_text_or_as_booleans(run, words, tmp_path):
+    (file := tmp_path / "table.csv").write_text("x,y\n{},a\n{},b\n,c\n".format(*words))
+    tree = pc.cart(pc.read_csv(file, target="y"))
+    for values in (words, (True, False)):
+        assert run(tree, [{"x": value} for value in (*values, None)]) == ["a", "b", "c"]

@@ -84,7 +84,8 @@ def tune(
 ) -> Tuning:
     """Cross-validate the grower `grow(value)` for each value, listed from simplest to most complex.
 
-    The options are `cross_validate`'s, and a tie goes to the simpler value.
+    The options are `cross_validate`'s, and a tie goes to the simpler value. Here `metric` may also
+    be `"auc"`, which alone can compare growers that differ in priors or loss.
 
     >>> pc.tune(loan, grow=lambda depth: pc.cart(max_depth=depth), over=range(5), folds=5).best
     3
@@ -143,5 +144,13 @@ def _scores(metric: Any, trees: Iterable[Tree], test: Dataset) -> list[float]:
 
 
 def _losses(scorer: Scorer, trees: Iterable[Tree], test: Dataset) -> Losses:
-    sums = [node_losses(t, test, scorer.metrics, scorer.unit) @ (t.flat.arity == 0) for t in trees]
+    stakes, sums = set(), []
+    for tree in trees:
+        stakes.add((tree.objective.priors, tree.objective.loss))
+        sums.append(node_losses(tree, test, scorer.metrics, scorer.unit) @ (tree.flat.arity == 0))
+    if len(stakes) > 1:
+        raise ValueError(
+            "these growers differ in priors or loss, so their errors are in different units; "
+            "compare them with metric='auc'"
+        )
     return Losses(np.transpose(sums), float(test.total_weights.sum()), test.sample_size)

@@ -76,6 +76,10 @@ def test_a_tuning_prints_and_plots(credit):
             "takes a value and returns a grower",
         ),
         (lambda data: pc.tune(data, grow=by_depth, over=[]), "at least one"),
+        (
+            lambda data: pc.tune(data, grow=lambda p: pc.cart(priors=p), over=[None, "balanced"]),
+            "different units",
+        ),
         (lambda data: pc.cross_score(data, grow=pc.cross_validate), "must return a Tree"),
         (lambda data: pc.cross_score(data.take([0])), "at least two rows"),
     ],

@@ -69,6 +69,8 @@ def nearest_flip(
     row, schema, decisions = as_row(tree, row), tree.schema, _decisions(tree, of, above)
     if to is None:
         is_wanted = decisions != decisions[tree.flat.index(explain(tree, row).address)]
+    elif above is not None and not isinstance(to, bool | np.bool_):
+        raise ValueError(f"with above=, to= is True for above it or False for not; got {to!r}")
     else:
         is_wanted = decisions == (
             schema.class_code(to, "to") if schema.classes and above is None else to
@@ -125,8 +127,19 @@ def _move(condition: Condition, value: Any, units: Mapping[str, float]) -> tuple
         least = max(nextafter(condition.above, inf), condition.above + is_date)
     if (nearest := min(max(value, least), condition.at_most)) == value:
         return None
+    if feature.is_duration:
+        distance = abs(nearest - value) / units.get(feature.name, DAY / 1e6)
+        return distance, _duration_near(nearest, condition)
     unit = units.get(feature.name, DAY if is_date else 1.0)
     return abs(nearest - value) / unit, moment_at(nearest) if is_date else nearest
+
+
+def _duration_near(seconds: float, span: Span) -> timedelta | float:
+    """To the microsecond, unless none of those is in the span."""
+    if not abs(seconds) < timedelta.max.total_seconds() / 2:
+        return seconds
+    near = (timedelta(seconds=seconds) + timedelta(microseconds=step) for step in (0, 1, -1))
+    return next((each for each in near if span.matches({span.feature.name: each})), seconds)
 
 
 def _decisions(tree: Tree, of: Any, above: float | None) -> Array:

@@ -16,12 +16,14 @@ from purecart.display.wording import (
     address_text,
     comparison,
     condition_text,
+    cut_text,
     prediction,
     price,
     sent_text,
 )
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import class_named, figures_of
+from purecart.prediction.single import read_value
 from purecart.pruning.reasons import Explanation
 from purecart.tree.nodes import Address
 from purecart.tree.tree import Tree
@@ -141,6 +143,8 @@ def _reason(tree: Tree, step: DecisionStep, node: int) -> str:
     if isinstance(side, Among):
         is_listed = any(step.value in group for group in step.test.groups)  # type: ignore[union-attr]
         return said if is_listed else f"{said}, which no training row here had"
+    if side.feature.kind == "number":  # as exact as the cut, and in its unit
+        said = f"{name} is {cut_text(side.feature, float(read_value(side.feature, step.value)))}"
     return f"{said} ({comparison(side, MOST_LEVELS)})"
 
 

@@ -165,3 +165,19 @@ def test_a_surrogate_that_answers_gets_the_credit():
 def test_a_question_that_makes_no_sense_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call(pc.cart(table([1, 2, 3], list("abc"))), {"x": 1})
+
+
+def test_a_flip_measures_and_returns_durations_as_it_does_dates():
+    hour = timedelta(hours=1)
+    data = pc.dataset({"x": [0, 10, 0, 10], "wait": [hour, hour, 3 * hour, 3 * hour]}, list("abbb"))
+    tree, row = pc.cart(data), {"x": 0, "wait": hour}
+    assert pc.nearest_flip(tree, row) == {"x": 0, "wait": 2 * hour + timedelta(microseconds=1)}
+    assert pc.nearest_flip(tree, {"x": 0, "wait": 3 * hour}) == {"x": 0, "wait": 2 * hour}
+    assert "wait is 3600 (<= 7200)" in str(pc.explain(tree, row))
+    with pytest.raises(ValueError, match="to= is True"):
+        pc.nearest_flip(tree, row, above=0.5, to="b")
+
+
+def test_a_value_just_past_a_cut_is_not_rounded_onto_it():
+    tree = pc.cart(table([2, 3], ["a", "b"]))
+    assert "x is 2.5000001 (> 2.5)" in str(pc.explain(tree, {"x": 2.5000001}))

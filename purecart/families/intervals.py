@@ -16,9 +16,8 @@ def for_share(share: Array, rows: Array) -> tuple[Array, Array]:
     """Wilson's."""
     centre = share * rows + Z * Z / 2
     reach = Z * np.sqrt(rows * share * (1 - share) + Z * Z / 4)
-    return ((centre - reach) / (rows + Z * Z)).clip(0), ((centre + reach) / (rows + Z * Z)).clip(
-        max=1
-    )
+    low, high = (centre - reach) / (rows + Z * Z), (centre + reach) / (rows + Z * Z)
+    return low.clip(0, share), high.clip(share, 1)  # rounding must not leave the share outside
 
 
 def for_rate(events: Array, exposure: Array) -> tuple[Array, Array]:

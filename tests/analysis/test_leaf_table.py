@@ -93,3 +93,10 @@ def test_held_out_importance_sees_through_noise():
         len(test) * (loss(pc.truncate(tree, depth=0)) - loss(tree))
     )
     assert pc.importance(tree, on=train) == pytest.approx(pc.importance(tree))
+
+
+@pytest.mark.parametrize("rows", range(1, 30))
+def test_a_pure_leafs_interval_reaches_its_end(rows):
+    tree = pc.cart(pc.dataset({"x": range(2 * rows)}, ["a"] * rows + ["b"] * rows))
+    none, every = (row.interval for row in pc.leaf_table(tree, of="b"))
+    assert (none[0], every[1]) == (0, 1)

@@ -13,7 +13,8 @@ from purecart.tree.tree import Tree
 def shrink(tree: Tree, /, *, strength: float) -> Tree:
     """Divide each step from a parent's forecast to a child's by 1 + `strength` ÷ the parent's rows.
 
-    The statistics stay, so it commutes with `prune`. It can undo `monotone=`.
+    The statistics stay, so it commutes with `prune`. It can undo `monotone=`, and a class
+    that was set by hand gives way to the one that the probabilities choose.
 
     >>> pc.shrink(tree, strength=15)[(1,)].proba
     (0.8, 0.2)

@@ -45,7 +45,8 @@ def check_pruner(
 ) -> None:
     """`f(tree)` is well formed, only prunes and is idempotent; or keeps the `laws` that you list.
 
-    A law is one of this module's, its name, or your own function of `f` and a tree.
+    A law is `well_formed`, `only_prunes`, `idempotent` or `preserves_predictions`, its name, or
+    your own function of `f` and a tree. For a pruner of one task, give `trees=` of that task.
 
     >>> laws.check_pruner(pc.truncate(depth=2), max_examples=20)
     """

@@ -54,7 +54,7 @@ def _auc(table: NodeStatistics, nodes: Array, truth: Array, weights: Array) -> f
     """The mean, over the classes that have rows, of each one's area against the rest."""
     present = np.unique(truth[weights > 0])
     if len(present) < 2:
-        raise ValueError("the AUC needs rows of at least two classes")
+        raise ValueError("the AUC needs rows of at least two classes, in each fold if any")
 
     def area(code: int) -> float:
         # Equal shares of different weights can round apart, and must still tie.

@@ -28,7 +28,7 @@ def with_data(
     >>> pc.fit(loan, grow=j48).n_leaves
     3
     """
-    if isinstance(then, Stage) and then.function.__annotations__.get("tree") is Tree:
+    if _takes_a_tree(then):
         raise TypeError(f"then= takes the rows and returns a stage, as in lambda rows: {then}")
     transform = then(data)
     if not callable(transform):
@@ -41,13 +41,21 @@ def require_grower(grow: object, data: Dataset) -> None:
     require_rows(data)
     if not callable(grow):
         raise TypeError(f"grow must be a grower such as c45() or cart(max_depth=5), not {grow!r}")
+    if _takes_a_tree(grow):
+        raise TypeError(f"{grow} takes a tree; put a grower first: compose_left(cart(), {grow})")
     for stage, option, held in _held_data(grow):
         if _shares_rows(held, data):
+            advice = f"use with_data(grow=…, then=lambda rows: {stage}({option}=rows))"
+            if stage in ("prune_reduced_error", "validate"):
+                advice = "write a grower that takes a holdout of the rows it is given, to prune on"
             raise ValueError(
                 f"{stage}({option}=…) in grow= holds rows that are being cross-validated, so each "
-                f"fold would learn from its own test rows; use with_data(grow=…, "
-                f"then=lambda rows: {stage}({option}=rows))"
+                f"fold would learn from its own test rows; {advice}"
             )
+
+
+def _takes_a_tree(step: object) -> bool:
+    return isinstance(step, Stage) and step.function.__annotations__.get("tree") is Tree
 
 
 def _held_data(step: object) -> Iterator[tuple[str, str, Dataset]]:

@@ -81,6 +81,13 @@ def test_a_tuning_prints_and_plots(credit):
             "different units",
         ),
         (lambda data: pc.cross_score(data, grow=pc.cross_validate), "must return a Tree"),
+        (lambda data: pc.cross_score(data, grow=pc.prune(alpha=2)), "put a grower first"),
+        (
+            lambda data: pc.cross_score(
+                data, grow=pc.compose_left(pc.cart, pc.prune_reduced_error(on=data))
+            ),
+            "takes a holdout",
+        ),
         (lambda data: pc.cross_score(data.take([0])), "at least two rows"),
     ],
 )

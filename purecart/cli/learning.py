@@ -2,12 +2,11 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from itertools import count, pairwise
+from itertools import count
 from typing import Any
 
-import numpy as np
-
 import purecart as pc
+from purecart.cli.dividing import divided
 from purecart.cli.files import check_outputs, write_whole
 from purecart.cli.identifiers import without_identifiers
 from purecart.cli.options import NOTATION
@@ -16,7 +15,6 @@ from purecart.cli.status import compiling_ahead, status
 from purecart.cli.summary import target_line, what_was_read
 from purecart.display.wording import counted
 from purecart.formatting import shown
-from purecart.selection.folds import Folds, refuse_counts_as_weights
 from purecart.tree.spelling import gist
 
 FOR_CART = ("criterion", "priors", "monotone", "max_features", "min_weight_leaf")
@@ -32,7 +30,7 @@ def learn(options: Namespace) -> None:
         say("reading")
         data = _read(options)
         grower = _grower(options, data.schema.classes)
-        train, test, folds = _divided(data, options)
+        train, test, folds = divided(data, options)
         grown = count(1)
 
         def grow(data: pc.Dataset) -> pc.Tree:
@@ -82,34 +80,6 @@ def _grower(options: Namespace, classes: tuple[Any, ...]) -> Callable[[pc.Datase
 def _class_for(text: str | None, classes: tuple[Any, ...]) -> Any:
     spelt = {key(str(label)): label for key in (gist, str) for label in classes}
     return text and spelt.get(text, spelt.get(gist(text), text))
-
-
-def _divided(data: pc.Dataset, options: Namespace) -> tuple[pc.Dataset, pc.Dataset, Folds]:
-    """The rows to learn from, those to score on, and the folds of the first."""
-    if not options.time_order:
-        refuse_counts_as_weights(data)
-        return *pc.holdout(data, test=options.test, seed=options.seed), options.folds
-    if not 0 < options.test < 1:
-        raise ValueError(f"--test must be a share between 0 and 1, not {options.test}")
-    cut = min(len(data) - round(options.test * len(data)), len(data) - 1)
-    if not 2 <= options.folds < cut:
-        raise ValueError(f"--time-order needs 2 folds or more, and fewer than its {cut} rows")
-    starts = [rows[0] for rows in np.array_split(np.arange(cut), options.folds + 1)]
-    cuts = _between_groups(data, [*starts, cut])
-    if len(cuts) < 3:
-        raise ValueError("--time-order cannot hold out later rows without parting the --groups")
-    folds = [(np.arange(start), np.arange(start, stop)) for start, stop in pairwise(cuts[1:])]
-    return data.take(slice(cuts[-1])), data.take(slice(cuts[-1], None)), folds
-
-
-def _between_groups(data: pc.Dataset, cuts: list[int]) -> list[int]:
-    """Moves each cut back until no group lies on both sides of it."""
-    if data.groups is None:
-        return cuts
-    rows, last = np.arange(len(data)), np.zeros(data.groups.max() + 1, np.intp)
-    np.maximum.at(last, data.groups, rows)
-    clear = np.append(0, 1 + rows[np.maximum.accumulate(last[data.groups]) == rows])
-    return sorted(set(clear[clear.searchsorted(cuts, side="right") - 1].tolist()))
 
 
 def _read(options: Namespace) -> pc.Dataset:

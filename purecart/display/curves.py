@@ -8,7 +8,7 @@ from attrs import evolve
 from purecart.analysis.survival import SurvivalCurves
 from purecart.display.cards import LINE, SOFT
 from purecart.display.faces import COLOURS, class_colour
-from purecart.display.text import cost_name, loss_title
+from purecart.display.pruning_tables import cost_name, loss_title
 from purecart.display.wording import prediction, price
 from purecart.pruning.path import Path
 from purecart.selection.selection import Selection

@@ -1,7 +1,7 @@
 """Everything as plain text."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import isclose
 from textwrap import shorten
 from typing import Any
@@ -14,15 +14,15 @@ from purecart.analysis.rules import Rules
 from purecart.analysis.survival import SurvivalCurves
 from purecart.analysis.trace import Trace
 from purecart.display.outline import outline
+from purecart.display.pruning_tables import links_table, path_table, selection_table, tuning_table
 from purecart.display.rates import figure_name, figure_text, percent
 from purecart.display.sentences import conditions_text, rule_notes, sentence
 from purecart.display.wording import (
     MOST_LEVELS,
-    address_text,
+    abridged,
     counted,
     level_text,
     prediction,
-    price,
     table,
 )
 from purecart.formatting import figure, shown
@@ -59,15 +59,15 @@ def to_text(
         case Tree():
             lines = outline(subject, limit, depth, of)
         case Path():
-            lines = _path(subject, limit)
+            lines = path_table(subject, limit)
         case Selection():
-            lines = _selection(subject, limit)
+            lines = selection_table(subject, limit)
         case Tuning():
-            lines = _tuning(subject, limit)
+            lines = tuning_table(subject, limit)
         case Trace():
             lines = _trace(subject, limit)
         case Links():
-            lines = _links(subject, limit)
+            lines = links_table(subject, limit)
         case SplitScores():
             lines = _scores(subject, limit)
         case SurvivalCurves():
@@ -88,40 +88,8 @@ def describe(subject: Printable) -> str:
     return to_text(subject, limit=PRINTED_ROWS)
 
 
-def cost_name(path: Path) -> str:
-    return path.cost if isinstance(path.cost, str) else getattr(path.cost, "__name__", "custom")
-
-
-def loss_name(selection: Selection | Tuning) -> str:
-    names = {"squared_error": "error", "brier": "Brier", "auc": "1 − AUC"}
-    return names.get(selection.metric, selection.metric.replace("_", " "))
-
-
-def loss_title(choice: Selection | Tuning) -> str:
-    return f"{_how_scored(choice)} {loss_name(choice)}"
-
-
-def _how_scored(choice: Selection | Tuning) -> str:
-    return "cross-validated" if getattr(choice, "is_cross_validated", True) else "held-out"
-
-
-def _rows(
-    count: int, limit: int | None, row: Callable[[int], list[str]], focus: int = 0
-) -> list[list[str]]:
-    """All the rows, or those at both ends and around the focus, with the gaps marked."""
-    wanted: Sequence[int] = range(count)
-    if limit is not None and count > limit:
-        third = max(limit // 3, 1)
-        near = range(max(focus - third // 2, 0), min(focus + third // 2 + 1, count))
-        wanted = sorted({*range(third), *near, *range(count - third, count)})
-    rows = []
-    for previous, index in zip([-1, *wanted], wanted, strict=False):
-        rows += [[f"… {index - previous - 1:,} more"]] * (index > previous + 1) + [row(index)]
-    return rows
-
-
 def _sentences(items: Sequence[Any], limit: int | None) -> list[str]:
-    return [line for (line,) in _rows(len(items), limit, lambda index: [sentence(items[index])])]
+    return [line for (line,) in abridged(len(items), limit, lambda index: [sentence(items[index])])]
 
 
 def _leaves(leaves: LeafTable, limit: int | None) -> list[str]:
@@ -148,49 +116,9 @@ def _leaves(leaves: LeafTable, limit: int | None) -> list[str]:
 
     header = ["leaf", name, "rows", "share", *["observed"] * is_set, "95% interval"]
     header += ["new rows", "share", "observed", "95% interval"] * has_new
-    lines = table([*header, "rule"], _rows(len(leaves), limit, row), ">" * len(header) + "<")
+    lines = table([*header, "rule"], abridged(len(leaves), limit, row), ">" * len(header) + "<")
     lines += [f"Population stability index: {figure(leaves.psi or 0.0, 3)}"] * has_new
     return [*lines, *rule_notes([leaves[0].rule])]
-
-
-def _path(path: Path, limit: int | None) -> list[str]:
-    schedule = path.schedule
-
-    def row(index: int) -> list[str]:
-        step, cut = path[index], schedule.cut_at(index)
-        named = " ".join(map(address_text, sorted(map(schedule.flat.address, cut[:3]))))
-        named += f" and {len(cut) - 3:,} more" if len(cut) > 3 else ""
-        return [
-            str(index),
-            price(step.alpha),
-            price(step.cp),
-            str(step.n_leaves),
-            figure(step.cost),
-            named,
-        ]
-
-    header = ["step", "alpha", "cp", "leaves", "cost", "cut"]
-    heading = f"pruning path by {cost_name(path)} cost: {counted(len(path), 'step')}"
-    return [heading, *table(header, _rows(len(path), limit, row), ">>>>><")]
-
-
-def _losses(choice: Selection | Tuning) -> tuple[list[str], list[tuple[float, ...]]]:
-    names = [loss_name(choice), "std error", *["Brier", "std error"] * bool(choice.brier)]
-    return names, [choice.errors, choice.std_errors, choice.brier, choice.brier_std_errors][
-        : len(names)
-    ]
-
-
-def _tuning(tuning: Tuning, limit: int | None) -> list[str]:
-    (names, losses), best = _losses(tuning), tuning.best_index
-
-    def row(index: int) -> list[str]:
-        figures = (figure(column[index], 4) for column in losses)
-        return [prediction(tuning.values[index]), *figures, "← chosen" * (index == best)]
-
-    rows = _rows(len(tuning.values), limit, row, best)
-    heading = f"values with cross-validated errors (rule: {tuning.rule})"
-    return [heading, *table(["value", *names, ""], rows, ">" * (1 + len(names)) + "<")]
 
 
 def _trace(trace: Trace, limit: int | None) -> list[str]:
@@ -200,7 +128,7 @@ def _trace(trace: Trace, limit: int | None) -> list[str]:
         changes = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
         return [stage_name(entry.stage), result_text(entry.result), changes]
 
-    return table(["stage", "result", "changes"], _rows(len(trace), limit, row), "<<<")
+    return table(["stage", "result", "changes"], abridged(len(trace), limit, row), "<<<")
 
 
 def stage_name(stage: Any) -> str:
@@ -213,43 +141,14 @@ def result_text(result: Any) -> str:
     return prediction(result) if isinstance(result, int | float) else type(result).__name__
 
 
-def _selection(selection: Selection, limit: int | None) -> list[str]:
-    path, best, (names, losses) = selection.path, selection.best.index, _losses(selection)
-
-    def row(index: int) -> list[str]:
-        step = path[index]
-        figures = [price(step.alpha), str(step.n_leaves), figure(step.cost)]
-        figures += (figure(column[index], 4) for column in losses)
-        return [str(index), *figures, "← chosen" * (index == best)]
-
-    header = ["step", "alpha", "leaves", "cost", *names, ""]
-    heading = (
-        f"pruning path by {cost_name(path)} cost, with {_how_scored(selection)} errors "
-        f"(rule: {selection.rule})"
-    )
-    return [
-        heading,
-        *table(header, _rows(len(path), limit, row, best), ">" * (len(header) - 1) + "<"),
-    ]
-
-
-def _links(links: Links, limit: int | None) -> list[str]:
-    def row(index: int) -> list[str]:
-        link = links[index]
-        terms = map(figure, (link.leaf_cost, link.subtree_cost, link.n_leaves, link.g))
-        return [address_text(link.address), *terms, "← weakest" * link.is_weakest]
-
-    return table(
-        ["branch t", "C(t)", "C(T_t)", "|T_t|", "g(t)", ""], _rows(len(links), limit, row), "<>>>><"
-    )
-
-
 def _scores(scores: SplitScores, limit: int | None) -> list[str]:
     def row(index: int) -> list[str]:
         score = scores[index]
         return [test_text(score.test), *map(figure, (score.impurity, score.gain, score.gain_ratio))]
 
-    return table(["test", "impurity", "gain", "gain ratio"], _rows(len(scores), limit, row), "<>>>")
+    return table(
+        ["test", "impurity", "gain", "gain ratio"], abridged(len(scores), limit, row), "<>>>"
+    )
 
 
 def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
@@ -259,7 +158,7 @@ def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
         return [str(leaf), figure(max(curve.at_risk, default=0)), figure(sum(curve.events)), median]
 
     return table(
-        ["leaf", "weight", "events", "median time"], _rows(len(curves), limit, row), ">>>>"
+        ["leaf", "weight", "events", "median time"], abridged(len(curves), limit, row), ">>>>"
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import time
 from decimal import ROUND_CEILING, Context
 from math import inf
@@ -120,3 +120,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> l
 
 def _has_ceiling(span: Span) -> bool:
     return span.at_most < (LAST_MOMENT if span.feature.kind == "date" else inf)
+
+
+def abridged(
+    count: int, limit: int | None, row: Callable[[int], list[str]], focus: int = 0
+) -> list[list[str]]:
+    """All the rows, or those at both ends and around the focus, with the gaps marked."""
+    wanted: Sequence[int] = range(count)
+    if limit is not None and count > limit:
+        third = max(limit // 3, 1)
+        near = range(max(focus - third // 2, 0), min(focus + third // 2 + 1, count))
+        wanted = sorted({*range(third), *near, *range(count - third, count)})
+    rows = []
+    for previous, index in zip([-1, *wanted], wanted, strict=False):
+        rows += [[f"… {index - previous - 1:,} more"]] * (index > previous + 1) + [row(index)]
+    return rows

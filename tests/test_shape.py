@@ -198,7 +198,7 @@ def test_every_public_name_is_documented(module):
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in sorted(SOURCE.rglob("*.py")) if ">>>" in path.read_text("utf-8")],
+    [path for path in sorted(SOURCE.rglob("*.py")) if ">>> " in path.read_text("utf-8")],
     ids=lambda path: path.stem,
 )
 def test_the_docstrings_examples(path, loan, loan_tree, tmp_path):

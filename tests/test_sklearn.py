@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -108,13 +110,21 @@ def test_a_model_fitted_on_integer_names_predicts_that_frame(labels):
     assert pc.predict(tree, frame).tolist() == ["a", "b"]
 
 
+NEEDS_RIGHT_MEDIANS = pytest.mark.skipif(
+    tuple(map(int, version("scikit-learn").split(".")[:2])) < (1, 8),
+    reason="before 1.8, scikit-learn's weighted absolute errors are wrong at some nodes",
+)
+
+
 def tie_free(rows=300):
     random = np.random.default_rng(0)
     X = random.normal(size=(rows, 3)).astype(np.float32).astype(float)
     return X, random.gamma(2, np.exp(X[:, 0] / 2 - (X[:, 1] > 0))), random.random(rows) + 0.5
 
 
-@pytest.mark.parametrize("criterion", ["poisson", "absolute_error"])
+@pytest.mark.parametrize(
+    "criterion", ["poisson", pytest.param("absolute_error", marks=NEEDS_RIGHT_MEDIANS)]
+)
 def test_the_tests_are_scikit_learns_where_nothing_ties(criterion):
     X, y, weights = tie_free(2000)
     options = {"criterion": criterion, "min_samples_leaf": 40}
@@ -130,7 +140,7 @@ def test_the_tests_are_scikit_learns_where_nothing_ties(criterion):
     "model",
     [
         DecisionTreeRegressor(criterion="poisson"),
-        DecisionTreeRegressor(criterion="absolute_error"),
+        pytest.param(DecisionTreeRegressor(criterion="absolute_error"), marks=NEEDS_RIGHT_MEDIANS),
         DecisionTreeRegressor(monotonic_cst=[1, -1, 0]),
         DecisionTreeClassifier(monotonic_cst=[1, -1, 0]),
     ],

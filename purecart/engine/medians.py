@@ -115,7 +115,7 @@ def median_of_level(extras: Any, state: Any, level: int) -> Any:
 def put(extras: Any, at: int, which: int) -> None:
     row, blocks = extras.rows[at], extras.blocks
     for each in range(2):
-        side, change = extras.sides[each], (each == which) - (each == row.side)
+        side, change = extras.sides[each], int(each == which) - int(each == row.side)
         weight, residual, is_below = change * row.weight, change * row.residual, at < side.mark
         side.weight, side.residual = side.weight + weight, side.residual + residual
         side.weight_below += weight * is_below

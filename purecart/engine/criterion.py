@@ -100,6 +100,8 @@ def impurity(state: Any, sums: Array, part: int) -> Any:
         return -signal * signal / weight
     if state.criterion == POISSON:
         return -deviance(weight * (state.centre / state.step), signal)
+    if state.criterion == ABSOLUTE_ERROR:
+        return 0.0  # sums do not give it; see `medians.py`
     for slot in range(SIGNAL, state.width):
         terms += term(state.criterion, sums[part, slot])
     return from_terms(state.criterion, weight, terms)

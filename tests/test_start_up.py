@@ -55,6 +55,14 @@ with on_compiling(lambda: print("compiling")):
     assert "compiling" in output(start(watched, NUMBA_CACHE_DIR=str(tmp_path / "cold")))
 
 
+def test_every_kernel_runs_from_a_warm_cache_without_the_compiler_being_set_up():
+    code = "import sys, purecart.strategies; print(*sys.modules)"
+    output(start(code))
+    loaded = output(start(code)).split()
+    assert "numba" in loaded
+    assert {"numba.np.arraymath", "scipy.linalg"}.isdisjoint(loaded)
+
+
 def test_it_runs_with_no_folder_to_keep_a_cache_in():
     refuse = """
 import tempfile

@@ -1,7 +1,7 @@
 """Compiling plain loops with numba, which is not loaded until one of them is called."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from inspect import unwrap
 from pathlib import Path
@@ -74,6 +74,8 @@ def _compiled(function: Any) -> Any:
     from numba import njit
     from numba.extending import overload
 
+    from purecart.engine.cache import KernelCache
+
     while _unregistered:
         callee = _unregistered.pop()
         options = OPTIONS | {"forceinline": unwrap(callee) is not callee}
@@ -81,10 +83,10 @@ def _compiled(function: Any) -> Any:
     # numba's cache watches only the kernel's own file, but it goes by this name.
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(arrays.__file__)]
     function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, sources))):x}"
-    try:
-        return njit(function, cache=True, nogil=True, **OPTIONS)
-    except RuntimeError:  # there is no folder to keep a cache in
-        return njit(function, nogil=True, **OPTIONS)
+    dispatcher = njit(function, nogil=True, **OPTIONS)
+    with suppress(RuntimeError):  # there is no folder to keep a cache in
+        dispatcher._cache = KernelCache(function)
+    return dispatcher
 
 
 @contextmanager

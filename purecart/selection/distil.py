@@ -80,7 +80,7 @@ def _blurred(data: Dataset, seed: int) -> Dataset:
     return evolve(rows, matrix=matrix, given_counts=None)
 
 
-def _neighbours(data: Dataset, rows: Array, random: np.random.Generator) -> Array:
+def _neighbours(data: Dataset, rows: Array, random: "np.random.Generator") -> Array:
     least, seed = max(data.sample_size // N_PARTS, 2), int(random.integers(2**32))
     leaves = leaves_of(cart(data, min_samples_leaf=least, max_features=0.5, seed=seed), data.matrix)
     order, present = leaves.argsort(kind="stable"), data.counts * (data.weights > 0)

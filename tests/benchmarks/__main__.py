@@ -2,9 +2,9 @@
 
 import sys
 
-from tests.benchmarks import accuracy, jobs, processes
+from tests.benchmarks import accuracy, features, jobs, processes
 
-JOBS = vars(jobs) | vars(accuracy) | vars(processes)
+JOBS = vars(jobs) | vars(accuracy) | vars(features) | vars(processes)
 
 
 def span(seconds):
@@ -16,6 +16,10 @@ def span(seconds):
 
 def times_as_fast(ratio):
     return f"{ratio:.{2 if ratio < 0.2 else 0 if ratio > 20 else 1}f}×"
+
+
+def as_times(name, *times):
+    return name, *(span(each) if each else "" for each in times)
 
 
 def beside_peers(name, ours, theirs):
@@ -45,7 +49,8 @@ GROUPS = dict.fromkeys(
         "kinds",
         "path",
         "predict",
-        "interfaces",
+        "frames",
+        "start_up",
         "scripts",
     ],
     COMPARED,
@@ -59,6 +64,11 @@ GROUPS = dict.fromkeys(
             f"{peak / size:.1f}",
         ),
     ),
+    "interfaces": (
+        ("Table", "`cart`", "As a stage", "Estimator", "scikit-learn", "`fit`", "The command"),
+        as_times,
+    ),
+    "features": (("Job", "births14", "nassCDS"), as_times),
     "monotone": (("Table", "scikit-learn", "`cart`", "`fit`"), lambda *cells: cells),
     "distil": (
         (
@@ -75,11 +85,11 @@ GROUPS = dict.fromkeys(
     ),
     "explorer": (
         ("Steps", "Median", "Slowest"),
-        lambda name, *times: (name, *map(span, times)),
+        as_times,
     ),
     "transforms": (
         ("Job", "199 nodes", "199,999 nodes"),
-        lambda name, *times: (name, *map(span, times)),
+        as_times,
     ),
 }
 

@@ -1,12 +1,10 @@
 """The groups of jobs. Each yields (name, purecart's seconds, {peer: seconds})."""
 
-import os
 import pickle
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -177,26 +175,7 @@ def predict():
     yield "`predict_one`", ours / 1000, {"scikit-learn": theirs / 1000}
 
 
-def python(*arguments):
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
-    return seconds(
-        lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    )
-
-
-def interfaces():
-    yield (
-        "`import purecart`",
-        python("-c", "import purecart"),
-        {"numpy": python("-c", "import numpy")},
-    )
-    yield "The command, on credit", python("-m", "purecart"), {}
-    with tempfile.TemporaryDirectory() as cache:
-        start, cold = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
-        subprocess.run(
-            [sys.executable, "-m", "purecart"], env=cold, check=True, capture_output=True
-        )
-        yield "The same, the first time", perf_counter() - start, {}
+def frames():
     X, y = tables.classes()
     yield (
         "`TreeClassifier.fit`",

@@ -1,12 +1,15 @@
-"""A whole process that starts, reads a CSV file, chooses a tree by ten folds and predicts."""
+"""Whole processes, start-up included."""
 
+import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
+from time import perf_counter
 
 from tests.benchmarks import peers, tables
-from tests.benchmarks.jobs import python
+from tests.benchmarks.peers import seconds
 
 PURECART = """
 import sys, purecart as pc
@@ -32,7 +35,30 @@ invisible(predict(rpart::prune(full, cp = best), d))
 """
 
 
+def python(*arguments):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
+    return seconds(
+        lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    )
+
+
+def start_up():
+    yield (
+        "`import purecart`",
+        python("-c", "import purecart"),
+        {"numpy": python("-c", "import numpy")},
+    )
+    yield "The command, on credit", python("-m", "purecart"), {}
+    with tempfile.TemporaryDirectory() as cache:
+        start, cold = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
+        subprocess.run(
+            [sys.executable, "-m", "purecart"], env=cold, check=True, capture_output=True
+        )
+        yield "The same, the first time", perf_counter() - start, {}
+
+
 def scripts():
+    """Each reads a CSV file, chooses a tree by ten folds and predicts."""
     chosen = {
         name: table
         for name, table in tables.everyday()
@@ -45,7 +71,7 @@ def scripts():
             peers.as_frame(*table).to_csv(file, index=False)
             theirs = {"scikit-learn": python("-c", SCIKIT_LEARN, file)}
             if shutil.which("Rscript"):
-                theirs["rpart"] = peers.seconds(
+                theirs["rpart"] = seconds(
                     lambda: subprocess.run(["Rscript", script, file], check=True)
                 )
             yield name, python("-c", PURECART, file), theirs

@@ -1,8 +1,9 @@
 """Running kernels side by side, which they can since they release the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
@@ -34,13 +35,34 @@ def _cores() -> int:
 
 @contextmanager
 def workers(threads: int, cells: int) -> Iterator[Start]:
-    """Even one thread takes a large job off the caller's, which can then notice Ctrl-C."""
-    if cells < (FEW_CELLS if threads > 1 else MANY_CELLS):
+    """The caller's thread keeps clear of a large job, so that it can notice Ctrl-C.
+
+    It takes part in a small one, which would be over before new threads had each found a core.
+    """
+    is_small = cells < MANY_CELLS
+    if cells < FEW_CELLS or (is_small and threads == 1):
         yield partial
         return
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads - is_small)
+    offered: deque[tuple[Future[Any], Callable[[], Any]]] = deque()
+
+    def start(function: Callable[[Any], Any], argument: Any) -> Callable[[], Any]:
+        future = pool.submit(function, argument)
+        if not is_small:
+            return future.result
+        offered.append((future, run_here := cache(partial(function, argument))))
+
+        def wait() -> Any:
+            while offered and not future.done():
+                other, run = offered.popleft()
+                if other.cancel():
+                    run()
+            return run_here() if future.cancelled() else future.result()
+
+        return wait
+
     try:
-        yield lambda function, argument: pool.submit(function, argument).result
+        yield start
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -41,6 +41,16 @@ def ranges(starts: Array | int, sizes: Array) -> Array:
     return numbers
 
 
+def stable_order(codes: Array) -> Array:
+    """What sorts whole numbers from 0 up; numpy does it in linear time if their type is small."""
+    return codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(kind="stable")
+
+
+def positions_by_code(codes: Array, n_codes: int = 0) -> list[Array]:
+    """For 0, 1, 2 and so on, the positions that hold it."""
+    return np.split(stable_order(codes), np.bincount(codes, minlength=n_codes).cumsum()[:-1])
+
+
 def within(mask: Array, is_kept: Array) -> Array:
     """The mask with only some of its true places left; or one such for each row of `is_kept`."""
     narrower = np.zeros((*is_kept.shape[:-1], len(mask)), bool)

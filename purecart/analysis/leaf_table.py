@@ -13,7 +13,7 @@ from purecart.editing.refit import training_targets
 from purecart.families.statistics import NodeStatistics
 from purecart.prediction.assignment import Assignment
 from purecart.prediction.forecasts import classes_shown, figures_of
-from purecart.prediction.routing import leaves_of, matrix_of
+from purecart.prediction.routing import leaf_ids_of
 from purecart.stage import staged
 from purecart.tree.tree import Printable, Tree
 
@@ -93,11 +93,8 @@ def leaf_table(tree: Tree, /, *, on: Dataset | None = None, of: Any = None) -> L
 
 def _statistics_on(tree: Tree, data: Dataset) -> NodeStatistics:
     require_rows(data)
-    present, ids = (
-        Assignment.at_root(data.total_weights),
-        tree.flat.leaf_ids[leaves_of(tree, matrix_of(tree, data))],
-    )
-    at_leaves = present._replace(nodes=ids[present.rows])
+    present = Assignment.at_root(data.total_weights)
+    at_leaves = present._replace(nodes=leaf_ids_of(tree, data)[present.rows])
     return at_leaves.statistics(training_targets(tree, data), tree.family, tree.n_leaves)
 
 

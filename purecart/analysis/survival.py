@@ -6,9 +6,9 @@ from math import nan
 import numpy as np
 from attrs import field, frozen
 
-from purecart.arrays import ROUNDING, Array
+from purecart.arrays import ROUNDING, Array, positions_by_code
 from purecart.data.dataset import Dataset, require_rows
-from purecart.prediction.routing import leaves_of, matrix_of
+from purecart.prediction.routing import leaf_ids_of
 from purecart.stage import staged
 from purecart.tree.schema import as_tuple
 from purecart.tree.tree import Printable, Tree
@@ -56,12 +56,9 @@ def survival_curves(tree: Tree, /, *, on: Dataset) -> SurvivalCurves:
     require_rows(on)
     if (event := on.event) is None:
         raise ValueError("survival curves need a target of times; give the data its event=")
-    ids, present = (
-        tree.flat.leaf_ids[leaves_of(tree, matrix_of(tree, on))],
-        on.total_weights.nonzero()[0],
-    )
-    rows = present[ids[present].argsort(kind="stable")]
-    by_leaf = np.split(rows, ids[rows].searchsorted(np.arange(1, tree.n_leaves)))
+    present = on.total_weights.nonzero()[0]
+    ids = leaf_ids_of(tree, on)[present]
+    by_leaf = map(present.take, positions_by_code(ids, tree.n_leaves))
     return SurvivalCurves(
         _kaplan_meier(leaf, on.targets[own], event[own], on.total_weights[own])
         for leaf, own in enumerate(by_leaf)

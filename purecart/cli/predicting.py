@@ -17,7 +17,7 @@ from purecart.files.formats import COMPRESSED, PARQUET, WORKBOOKS
 from purecart.files.layout import ALIGNED
 from purecart.files.reading import Cases, read_cases
 from purecart.formatting import shown
-from purecart.prediction.routing import leaves_of, matrix_of
+from purecart.prediction.routing import leaf_ids_of
 from purecart.tree.notation import Notation
 
 
@@ -62,7 +62,7 @@ def _with_forecasts(cases: Cases, tree: pc.Tree) -> str:
     if schema.classes:
         names = (f"probability of {label}" for label in schema.classes)
         added |= zip(names, pc.predict_proba(tree, table).T, strict=True)
-    added["leaf"] = tree.flat.leaf_ids[leaves_of(tree, matrix_of(tree, table))]
+    added["leaf"] = leaf_ids_of(tree, table)
     mark = cases.notation.decimal or "."
     columns = [
         *map(_as_written, sheet.columns),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from purecart.arrays import Array, seeded
+from purecart.arrays import Array, seeded, stable_order
 from purecart.data.copies import copies
 from purecart.data.dataset import Dataset, require_rows
 from purecart.stage import staged
@@ -48,7 +48,7 @@ def deal(
     def dealt(rows: Array) -> Array:
         order = random.permutation(len(rows))
         if (strata := data.targets if data.schema.classes else data.event) is not None:
-            order = order[strata[rows[order]].argsort(kind="stable")]
+            order = order[stable_order(strata[rows[order]])]
         parts = np.empty(len(rows), np.intp)
         parts[order] = parts_for(len(rows))
         return parts

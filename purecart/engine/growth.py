@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from purecart.arrays import TIE, Array
+from purecart.arrays import TIE, Array, stable_order
 from purecart.engine.medians import extras_for
 from purecart.engine.statistics import NODE, VALUE, as_statistics
 from purecart.engine.subtree import WAITING, Output, grow_nodes
@@ -177,7 +177,7 @@ def _breadth_first(parts: list[Output], n_roots: int) -> tuple[Array, NodeStatis
         part.splits["first_level"] += n_levels
         part.surrogates["first_level"] += n_levels
     nodes, values, splits, surrogates, levels = map(_joined, zip(*parts, strict=True))
-    order = (-nodes["depth"]).argsort(kind="stable")[::-1]
+    order = stable_order(nodes["depth"].max() - nodes["depth"])[::-1]
     order = np.append(order[0], order) if n_roots > 1 else order
     in_order, table = nodes.take(order), SplitTable(splits.take(order), surrogates, levels)
     if n_roots > 1:

@@ -26,7 +26,7 @@ def weakest_link_steps(first: Array, arity: Array, costs: Array) -> tuple[Array,
     """The step from which each node is a leaf; each step's α, and the least that counts as it."""
     links, leaders = np.empty(len(costs) + 1, LINK), np.empty(len(costs), np.intp)
     leaders = leaders[: _price(first, arity, costs, links, leaders)]
-    order = leaders[np.lexsort((links["slack"][leaders], links["alpha"][leaders]))]
+    order = leaders[links["alpha"][leaders].argsort()]
     steps, prices = np.zeros(len(costs), np.intp), np.zeros((2, len(order) + 1))
     n_steps = _group(first, arity, links, order, steps, prices)
     return steps, prices[0, :n_steps], prices[1, :n_steps]
@@ -104,8 +104,16 @@ def _group(
     Its α is that of its most exact link, so a vague link cannot join two exact ones.
     """
     step, ceiling, least = 0, -inf, 0.0
-    for node in order:
-        alpha, slack = links[node].alpha, links[node].slack
+    alpha = slack = 0.0
+    for i in range(len(order)):
+        if (
+            links[order[i]].alpha != alpha
+        ):  # links of one α go together, by the least of their slacks
+            alpha, slack = links[order[i]].alpha, inf
+            for node in order[i:]:
+                if links[node].alpha != alpha:
+                    break
+                slack = links[node].slack if links[node].slack < slack else slack
         if alpha - slack > ceiling:
             step, ceiling, least = step + 1, inf, inf
         if alpha + slack < ceiling:
@@ -114,7 +122,7 @@ def _group(
             before = prices[0, step - 1]
             lowest = alpha - slack if alpha - slack > before else nextafter(before, inf)
             prices[0, step], prices[1, step], least = alpha, lowest, slack
-        steps[node] = step
+        steps[order[i]] = step
     for node in range(len(first)):
         for child in range(first[node], first[node] + arity[node]):
             if links[child].alpha == links[node].alpha:

@@ -3,8 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
+from purecart.arrays import positions_by_code
 from purecart.data.dataset import Dataset
 from purecart.growing.criteria import Criterion, family_under
 from purecart.prediction.assignment import Assignment, children_of
@@ -66,9 +65,4 @@ def _parts(rows: Dataset, test: Test, address: Address, idle: int) -> list[Datas
             f"choose gave {idle} tests in turn that part no rows, such as {test}; "
             "return None where there is nothing to split"
         )
-    children = children_of(test, rows).nodes
-    order, ends = (
-        children.argsort(kind="stable"),
-        np.bincount(children, minlength=arity(test)).cumsum(),
-    )
-    return list(map(rows.take, np.split(order, ends[:-1])))
+    return list(map(rows.take, positions_by_code(children_of(test, rows).nodes, arity(test))))

@@ -37,3 +37,8 @@ def leaves_of(
 ) -> Array:
     """The number of the one leaf that each row reaches."""
     return routing.leaves(tree.flat.table, tree.flat.first, matrix, roots, thread_count(threads))
+
+
+def leaf_ids_of(tree: Tree, X: Any) -> Array:
+    """The id, which is its place in preorder, of the leaf that each row of any table reaches."""
+    return tree.flat.leaf_ids.take(leaves_of(tree, matrix_of(tree, X)))

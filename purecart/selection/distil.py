@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from attrs import evolve
 
-from purecart.arrays import Array, seeded
+from purecart.arrays import Array, seeded, stable_order
 from purecart.composition import pipe
 from purecart.data.dataset import Dataset, require_rows
 from purecart.editing.refit import refit
@@ -83,7 +83,7 @@ def _blurred(data: Dataset, seed: int) -> Dataset:
 def _neighbours(data: Dataset, rows: Array, random: "np.random.Generator") -> Array:
     least, seed = max(data.sample_size // N_PARTS, 2), int(random.integers(2**32))
     leaves = leaves_of(cart(data, min_samples_leaf=least, max_features=0.5, seed=seed), data.matrix)
-    order, present = leaves.argsort(kind="stable"), data.counts * (data.weights > 0)
+    order, present = stable_order(leaves), data.counts * (data.weights > 0)
     sizes, ends = np.bincount(leaves, present).astype(np.int64), present[order].cumsum()
     last = sizes.cumsum()[leaves[rows]]
     neighbours: Array = order[ends.searchsorted(last - random.integers(sizes[leaves[rows]]))]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from purecart.arrays import Array
+from purecart.arrays import Array, positions_by_code
 from purecart.data.columns import read_column
 from purecart.data.copies import is_table_of_counts
 from purecart.data.dataset import Dataset
@@ -88,8 +88,7 @@ def _labelled(data: Dataset, given: Any) -> list[Fold]:
 
 
 def _grouped(data: Dataset, rows: Array, labels: Array, counts: Array) -> list[Fold]:
-    order = labels.argsort(kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    parts = list(filter(len, positions_by_code(labels)))
     parts.sort(key=lambda at: at[0])  # so that what the folds are called changes no sum
     return [Fold(rows[at], counts[at]) for at in parts if data.total_weights[rows[at]].any()]
 

@@ -23,6 +23,16 @@ def fingerprints(matrix: Array) -> Array:
     return hashes
 
 
+def first_equals(data: Dataset) -> Array:
+    """For each row, the position of the first that is equal to it, target and all."""
+    table, rows = np.vstack([data.matrix, data.targets]), np.arange(len(data))
+    _, first, which = np.unique(fingerprints(table), return_index=True, return_inverse=True)
+    equals: Array = first[which]
+    later = (equals != rows).nonzero()[0]
+    is_sure = np.array_equal(table[:, later], table[:, equals[later]], equal_nan=True)
+    return equals if is_sure else rows  # unless two hashes have collided
+
+
 def copies(data: Dataset) -> Array | None:
     """A code for each row, shared by its copies; None if repeats are absent or to be expected."""
     present = data.total_weights.nonzero()[0]

@@ -1,17 +1,19 @@
 """Growing each fold's tree, and scoring it at the prices of the whole tree's steps."""
 
 from functools import partial
+from math import ceil
 
 import numpy as np
 from attrs import frozen
 from toolz import concat, partition_all
 
 from purecart.arrays import Array
+from purecart.data.copies import first_equals
 from purecart.data.dataset import Dataset
-from purecart.engine.threads import MANY_CELLS, map_jobs, thread_count
+from purecart.engine.threads import FEW_CELLS, MANY_CELLS, map_jobs
 from purecart.growing.c45 import c45
 from purecart.growing.cart import cart
-from purecart.growing.grow import Grower, grown_by, presorted
+from purecart.growing.grow import Grower, grown_by, presorted, threads_of
 from purecart.growing.id3 import id3
 from purecart.prediction.losses import node_losses
 from purecart.pruning.costs import Cost, node_costs
@@ -21,6 +23,9 @@ from purecart.selection.selection import Losses, Scorer
 from purecart.stage import Stage
 
 CELLS_AT_ONCE = 2**21
+LARGEST_STACKED = 10_000
+"""Beyond so many nodes in a tree, joining a stack's arrays costs more than stacking saves."""
+FEW_REPEATS = 0.1
 WHOLE_TREE_OPTIONS = ("max_leaf_nodes", "min_impurity_decrease", "monotone")
 
 
@@ -33,18 +38,26 @@ class FoldScorer:
     cost: Cost
     alphas: Array
     scorer: Scorer
+    n_nodes: int
 
     def __call__(self, folds: list[Fold]) -> list[Losses]:
         """On small tables, Python would take longer than growing did, so folds go in stacks."""
         data, cells = presorted(self.data, self.grow), self.data.matrix.size
-        grow, threads = _threads_for_folds(self.grow, cells)
-        size = min(CELLS_AT_ONCE // cells, -(-len(folds) // threads))
-        stacks = partition_all(max(size * _can_stack(self.grow, self.cost, data), 1), folds)
-        score = partial(self._score, data, grow)
-        return list(concat(map_jobs(score, stacks, threads, len(folds) * cells * (threads > 1))))
+        can_stack = _can_stack(self.grow, self.cost, data)
+        grow, threads = _threads_for_folds(self.grow, cells, len(folds))
+        size = 1
+        if can_stack and self.n_nodes <= LARGEST_STACKED:
+            size = min(CELLS_AT_ONCE // cells or 1, ceil(len(folds) / threads))
+        score = partial(self._score, data, grow, _rows_standing_in(data) if can_stack else None)
+        shared_cells = len(folds) * cells if threads > 1 else 0
+        return list(concat(map_jobs(score, partition_all(size, folds), threads, shared_cells)))
 
-    def _score(self, data: Dataset, grow: Grower, folds: tuple[Fold, ...]) -> list[Losses]:
+    def _score(
+        self, data: Dataset, grow: Grower, stand_ins: Array | None, folds: tuple[Fold, ...]
+    ) -> list[Losses]:
         train, held = map(np.array, zip(*(fold.sides(data) for fold in folds), strict=True))
+        if stand_ins is not None:
+            train = np.array([np.bincount(stand_ins, each, len(data)) for each in train], np.int64)
         top = int(len(folds) > 1)  # the depth of the folds' roots
         tree = grown_by(grow, data.with_private(stack=train) if top else data.fold(train[0]))
         flat, costs, roots = tree.flat, node_costs(tree, self.cost), held.nonzero()[0] + top
@@ -61,24 +74,31 @@ class FoldScorer:
         return list(map(of_fold, range(len(folds))))
 
 
-def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
+def _rows_standing_in(data: Dataset) -> Array | None:
+    """Equal rows grow as one with a count, if many are equal and that changes no sum's rounding."""
+    if not data.schema.classes or data.given_weights is not None or data.given_counts is not None:
+        return None
+    equals = first_equals(data)
+    return equals if (equals != np.arange(len(data))).mean() > FEW_REPEATS else None
+
+
+def _threads_for_folds(grow: Grower, cells: int, n_folds: int) -> tuple[Grower, int]:
     """On all but large tables, threads do better on folds of their own than on one tree together.
 
     A caller's own function is never run from several threads.
     """
     if not (isinstance(grow, Stage) and grow.function in (cart, id3, c45)):
         return grow, 1
-    if cells >= MANY_CELLS or callable(grow.options.get("criterion")):
+    if not 2 * FEW_CELLS / n_folds <= cells < MANY_CELLS or callable(grow.options.get("criterion")):
         return grow, 1
     alone = partial(grow.function, **{**grow.options, "threads": 1})
-    return alone, thread_count(grow.options.get("threads"))
+    return alone, threads_of(grow)
 
 
 def _can_stack(grow: Grower, cost: Cost, data: Dataset) -> bool:
     """Whether each node is grown by its own rows alone, and priced without being built."""
     if not (isinstance(grow, Stage) and grow.function in (cart, id3)) or callable(cost):
         return False
-    has_prior = (
-        data.schema.exposure or data.schema.event or grow.options.get("criterion") == "poisson"
-    )
-    return not (has_prior or any(map(grow.options.get, WHOLE_TREE_OPTIONS)))
+    if data.schema.exposure or data.schema.event or grow.options.get("criterion") == "poisson":
+        return False  # each fold's rates are shrunk toward its own
+    return not any(map(grow.options.get, WHOLE_TREE_OPTIONS))

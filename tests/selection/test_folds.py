@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold, TimeSeriesSplit
 
 import purecart as pc
 from purecart import strategies
-from purecart.data.copies import copies
+from purecart.data.copies import copies, first_equals
 from purecart.selection import fold_scores
 from tests.helpers import messy, rows_of, table
 
@@ -214,3 +214,26 @@ def test_a_heavy_fold_does_not_blur_the_steps_of_the_others_in_its_stack():
         data = table(random.normal(size=15), random.integers(0, 2, 15), weights=[1e12] + [0.3] * 14)
         alone = choose(data, grow=lambda rows: pc.cart(rows))
         assert choose(data, grow=pc.cart(threads=1)) == alone
+
+
+@pytest.mark.parametrize(
+    "grow",
+    [
+        pc.id3(),
+        pc.cart(min_samples_leaf=7, priors="balanced"),
+        pc.cart(missing="surrogate", criterion="entropy"),
+        pc.cart(max_features=2),
+    ],
+)
+def test_repeated_rows_grow_as_one_and_score_as_they_do_one_by_one(grow):
+    random = np.random.default_rng(0)
+    X = random.integers(0, 4, (900, 3)) * np.where(random.random((900, 3)) < 0.05, np.nan, 1)
+    y = np.nansum(X, axis=1) // 4 + (random.random(900) < 0.3)
+    data = pc.dataset(X, y, categorical=["x0"], task="classification")
+    assert len(set(first_equals(data))) < 300
+    assert pc.cross_validate(data, grow=grow) == pc.cross_validate(data, grow=lambda d: grow(d))
+
+
+def test_rows_whose_hashes_collide_are_not_taken_for_equal(monkeypatch):
+    monkeypatch.setattr("purecart.data.copies.fingerprints", lambda table: 0 * table[0])
+    assert first_equals(pc.dataset({"x": [1, 2, 3]}, [0, 0, 1])).tolist() == [0, 1, 2]

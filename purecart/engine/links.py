@@ -106,9 +106,7 @@ def _group(
     step, ceiling, least = 0, -inf, 0.0
     alpha = slack = 0.0
     for i in range(len(order)):
-        if (
-            links[order[i]].alpha != alpha
-        ):  # links of one α go together, by the least of their slacks
+        if links[order[i]].alpha != alpha:  # links of one α share their least slack
             alpha, slack = links[order[i]].alpha, inf
             for node in order[i:]:
                 if links[node].alpha != alpha:

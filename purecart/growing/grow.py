@@ -102,10 +102,13 @@ def grown_by(grow: Grower, data: Dataset) -> Tree:
     return tree
 
 
+def threads_of(grow: Grower) -> int:
+    return thread_count(grow.options.get("threads") if isinstance(grow, Stage) else None)
+
+
 def presorted(data: Dataset, grow: Grower) -> Dataset:
     """The data with its columns sorted once, for a tree and all of its folds' trees."""
     if data.sort_order:
         return data
-    threads = grow.options.get("threads") if isinstance(grow, Stage) else None
-    index = read_only(sorted_index(data.matrix, thread_count(threads)))
+    index = read_only(sorted_index(data.matrix, threads_of(grow)))
     return data.with_private(sort_order=(index, np.ones(len(data), bool)))

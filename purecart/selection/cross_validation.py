@@ -1,6 +1,7 @@
 """Choosing α by cross-validation, scored as rpart does."""
 
 from concurrent.futures import Executor
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -17,6 +18,7 @@ from purecart.selection.folds import Folds, folds_of, shared_out
 from purecart.selection.leaks import require_grower
 from purecart.selection.selection import ChoiceRule, Selection, scorer_for
 from purecart.stage import require_one_of, staged
+from purecart.tree.grown import GrownTree
 from purecart.tree.tree import Tree
 
 FULL_CART: Grower = cart()
@@ -51,7 +53,8 @@ def cross_validate(
     scorer = scorer_for(path.source, path.cost, data, metric)
     if not parts:  # a single row: nothing to hold out, and nothing to choose
         return scorer.select(path, [scorer.losses(path, data)], rule)
-    score_folds = FoldScorer(data, grow, path.cost, _typical_alphas(path), scorer)
+    alphas, n_nodes = _typical_alphas(path), len(path.source.flat)
+    score_folds = FoldScorer(data, grow, path.cost, alphas, scorer, n_nodes)
     selection = scorer.select(path, shared_out(score_folds, executor, parts), rule)
     return evolve(selection, is_cross_validated=True)
 
@@ -74,16 +77,13 @@ def fit(
     >>> pc.fit(loan).n_leaves
     3
     """
-    return cross_validate(
-        data,
-        grow=grow,
-        folds=folds,
-        rule=rule,
-        seed=seed,
-        cost=cost,
-        metric=metric,
-        executor=executor,
-    ).tree
+    options: Any = {"rule": rule, "seed": seed, "cost": cost, "metric": metric}
+    selection = cross_validate(data, grow=grow, folds=folds, executor=executor, **options)
+    best, full = selection.best, selection.path.source
+    if not isinstance(full.flat, GrownTree):
+        return best.tree
+    # Nobody else has the full tree, so there are no nodes to share, and none need be built.
+    return evolve(full, root=full.flat.without(selection.path.schedule.step <= best.index))
 
 
 def _typical_alphas(path: Path) -> Array:

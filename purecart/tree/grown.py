@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from types import MappingProxyType
 from typing import Any
 
@@ -65,7 +66,6 @@ class GrownTree(FlatTree):
         return GrownTree(self.schema, self.family, *shape, self.statistics, table)
 
     def with_forecasts(self, outcomes: Array, probas: dict[int, tuple[float, ...]]) -> "GrownTree":
-        """The last step of growing, since the other steps go by the statistics alone."""
         tree = self.with_table(self.table)
         tree.outcomes, tree.probas = read_only(outcomes), MappingProxyType(probas)
         return tree
@@ -78,7 +78,11 @@ class GrownTree(FlatTree):
         splits["column"][is_cut[kept]] = -1
         shape = (self.arity * ~is_cut)[kept], self.depth[kept], self.gain[kept]
         table = self.table._replace(splits=splits)
-        return GrownTree(self.schema, self.family, *shape, self.statistics.take(kept), table)
+        tree = GrownTree(self.schema, self.family, *shape, self.statistics.take(kept), table)
+        places = dict(zip(kept.tolist(), count())) if self.probas else {}
+        probas = {places[node]: proba for node, proba in self.probas.items() if node in places}
+        tree.outcomes, tree.probas = read_only(self.outcomes[kept]), MappingProxyType(probas)
+        return tree
 
     @cached_property
     def nodes(self) -> Sequence[Any]:  # type: ignore[override]

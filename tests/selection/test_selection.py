@@ -170,3 +170,14 @@ def test_huge_targets_choose_the_same_step():
     small, huge = (pc.cross_validate(pc.dataset(columns, y * k), rule="1se") for k in (1, 2.0**300))
     assert huge.best.index == small.best.index
     assert np.divide(huge.std_errors, 2.0**600) == pytest.approx(small.std_errors)
+
+
+@pytest.mark.parametrize(
+    "grow",
+    [pc.cart(), pc.c45(), pc.cart(missing="surrogate"), pc.cart(monotone={"age": -1}, of="bad")],
+)
+def test_fit_gives_the_tree_of_the_chosen_step_with_its_forecasts(credit, grow):
+    tree, chosen = pc.fit(credit, grow=grow), pc.cross_validate(credit, grow=grow).tree
+    assert (pc.predict_proba(tree, credit) == pc.predict_proba(chosen, credit)).all()
+    assert tree.flat.features == chosen.flat.features
+    assert pc.to_json(tree) == pc.to_json(chosen)

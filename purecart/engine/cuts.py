@@ -20,7 +20,7 @@ from purecart.engine.criterion import (
     information,
     term,
 )
-from purecart.engine.medians import absolute_gain, median_residual, put
+from purecart.engine.medians import absolute_gain, median_of_side, put
 from purecart.engine.monotone import forbids, is_out_of_order
 from purecart.engine.scaling import power_above, square_of
 from purecart.engine.sorted_index import POSITION, differ
@@ -156,8 +156,7 @@ def scan_medians(extras: Any, state: Any, keys: Array, cuts: Array) -> int:
             cut, score = cuts[n_cuts], absolute_gain(extras, state)
             cut.score, cut.weight, cut.position = score, extras.sides[0].weight, i + 1
             if score > top and state.sign:
-                left = state.centre + median_residual(extras, 0) * state.step
-                right = state.centre + median_residual(extras, 1) * state.step
+                left, right = median_of_side(extras, 0), median_of_side(extras, 1)
                 score = -inf if is_out_of_order(state, cut, left, right, keys[i + 1]) else score
             if score > top:
                 top, n_cuts = score, n_cuts + 1

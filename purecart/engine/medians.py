@@ -16,8 +16,8 @@ from purecart.engine.sorted_index import POSITION, differ
 from purecart.engine.workspace import ABSOLUTE_ERROR
 
 BLOCK = 64
-RANKED = record(weight=float, residual=float, side=int)
-"""A sample's scaled weight, that times its residual, and its side: 0, 1, or -1 for neither."""
+RANKED = record(target=float, weight=float, residual=float, side=int)
+"""A sample, its scaled weight, that times its residual, and its side: 0, 1, or -1 for neither."""
 SIDE = record(
     weight=float, residual=float, weight_below=float, residual_below=float, mark=int, n_samples=int
 )
@@ -51,7 +51,7 @@ def scale_deviations(extras: Any, state: Any, samples: Array, scaled: Array, med
     for i in range(len(samples)):
         row, weight, residual = extras.rows[i], scaled[i].weight, samples[i].target - median
         row.weight, row.residual = weight, np.rint(weight * residual / size * RESOLUTION)
-        scaled[i].signal = weight * np.sign(residual)
+        row.target, scaled[i].signal = samples[i].target, weight * np.sign(residual)
     state.centre, state.step, extras.sides[0].n_samples = median, size / RESOLUTION, len(samples)
     state.unit *= state.step
 
@@ -97,16 +97,17 @@ def absolute_gain(extras: Any, state: Any) -> Any:
 
 
 @optional
-def median_residual(extras: Any, which: int) -> Any:
-    """In steps. Where exactly half of the weight lies below a gap, it is the middle of that."""
-    return _quantile(extras, which, 0.5 - TIE) / 2 + _quantile(extras, which, 0.5 + TIE) / 2
+def median_of_side(extras: Any, which: int) -> Any:
+    """Where exactly half of the weight lies below a gap, it is the middle of that."""
+    low = extras.rows[_quantile(extras, which, 0.5 - TIE)].target
+    return low / 2 + extras.rows[_quantile(extras, which, 0.5 + TIE)].target / 2
 
 
 @optional
 def median_of_level(extras: Any, state: Any, level: int) -> Any:
     """While no row is on the left."""
     move_level_left(extras, state, level, 1.0)
-    median = median_residual(extras, 0)
+    median = median_of_side(extras, 0)
     move_level_left(extras, state, level, -1.0)
     return median
 
@@ -130,13 +131,14 @@ def put(extras: Any, at: int, which: int) -> None:
 
 @optional
 def _error(extras: Any, which: int) -> Any:
-    median, side = _quantile(extras, which, 0.5), extras.sides[which]
+    row, side = extras.rows[_quantile(extras, which, 0.5)], extras.sides[which]
+    median = row.residual / row.weight
     return side.residual - 2 * side.residual_below - median * (side.weight - 2 * side.weight_below)
 
 
 @optional
 def _quantile(extras: Any, which: int, share: float) -> Any:
-    """Moves a side's mark to the first sample that brings it this share of its weight."""
+    """The first sample that brings a side this share of its weight; its mark moves there."""
     side, rows, steps = extras.sides[which], extras.rows, 0
     at, weight, residual, wanted = (
         side.mark,
@@ -159,7 +161,7 @@ def _quantile(extras: Any, which: int, share: float) -> Any:
         )
         at, steps = at + way, steps + 1
     side.mark, side.weight_below, side.residual_below = at, weight, residual
-    return row.residual / row.weight
+    return at
 
 
 @jitable

@@ -89,7 +89,8 @@ class Method:
 def _by_target(data: Dataset) -> Dataset:
     """The engine keeps each node's rows in order, and finds medians by that."""
     order = data.targets.argsort(kind="stable")
-    return data.take(order).with_private(stack=None if data.stack is None else data.stack[:, order])
+    stack = None if data.stack is None else data.stack.take(order, axis=1)
+    return data.take(order).with_private(stack=stack)
 
 
 def as_tree(grown: GrownTree) -> Tree:

@@ -121,3 +121,15 @@ def test_counts_act_as_the_expanded_table_on_many_levels(classes, missing):
 def test_bad_counts_and_groups_are_named(by_row, message):
     with pytest.raises(ValueError, match=message):
         table([1, 2], [0, 1], **by_row)
+
+
+def test_levels_with_one_median_line_up_alike_under_any_weights():
+    grow = pc.cart(criterion="absolute_error", min_samples_leaf=3, max_depth=2)
+    for seed in range(400):
+        random = np.random.default_rng(seed)
+        X, y = {"level": random.choice(list("abcdefghijklmnop"), 40)}, random.poisson(2, 40)
+        weights, counts = random.random(40), random.integers(1, 4, 40)
+        counted = pc.dataset(X, y, weights=weights, counts=counts, task="regression")
+        scaled = pc.dataset(X, y, weights=3 * weights, task="regression")
+        changes = pc.diff(grow(counted), grow(scaled.take(np.arange(40).repeat(counts))))
+        assert {change.kind for change in changes} == {"stats"}, seed

@@ -18,9 +18,13 @@ class Rows(NamedTuple):
     firsts: Array
     widths: Array
     lines: Array
+    empty_lines: Array
+    """Those that were left out for having nothing but delimiters."""
 
     def take(self, rows: Array | slice) -> "Rows":
-        return Rows(self.cells, self.firsts[rows], self.widths[rows], self.lines[rows])
+        return self._replace(
+            firsts=self.firsts[rows], widths=self.widths[rows], lines=self.lines[rows]
+        )
 
     def column(self, position: int) -> Cells:
         first, step = self.firsts[0] + position, self.widths[0]
@@ -65,10 +69,11 @@ def split_rows(text: str, delimiter: str, *, strict: bool = True) -> Rows:
     if has_quotes:
         is_quoted = (data.take(starts) == QUOTE) & (ends - starts > 1)
         starts, ends = starts + is_quoted, ends - is_quoted
-    rows = Rows(Cells(utf8, starts, ends), firsts[:-1], np.diff(firsts), lines[:-1])
-    is_filled = np.logical_or.reduceat(ends > starts, rows.firsts)
+    widths, firsts, lines = np.diff(firsts), firsts[:-1], lines[:-1]
+    is_filled = np.logical_or.reduceat(ends > starts, firsts)
     # A table of one column writes a missing value as "".
-    is_filled |= (rows.widths == 1) & (data.take(starts[rows.firsts] - 1) == QUOTE)
+    is_filled |= (widths == 1) & (data.take(starts[firsts] - 1) == QUOTE)
+    rows = Rows(Cells(utf8, starts, ends), firsts, widths, lines, lines[~is_filled & (widths > 1)])
     return rows if is_filled.all() else rows.take(is_filled)
 
 

@@ -59,7 +59,8 @@ def header_position(rows: Rows, expected: Collection[str]) -> int:
         row = rows.texts(position)
         is_named = len(row) >= width - 1 and names_among(row, expected) > 0
         is_named = is_named and not _continues_a_table(rows, position)
-        merits.append((is_named, sum(map(bool, row)) > 1, is_named or len(row) == width))
+        is_wide, is_comment = sum(map(bool, row)) > 1, is_named and row[0].startswith("# ")
+        merits.append((is_named, is_wide, is_named or len(row) == width, not is_comment))
         if all(merits[-1]):
             break
     return merits.index(max(merits))

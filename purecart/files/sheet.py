@@ -126,6 +126,8 @@ def _sheet(
         rows = rows.take(~is_decoration)
     if not len(rows.lines):
         raise ValueError(f"{path} has no rows")
+    if empty := np.diff(rows.empty_lines.searchsorted(rows.lines[[0, -1]]))[0]:
+        remarks += (f"left out empty rows within the table: {empty:,}",)
     if _has_row_labels(rows, len(header)):
         header = ["", *header]
     while len(header) > rows.widths.min() and not header[-1]:

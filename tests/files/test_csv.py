@@ -38,6 +38,7 @@ SAME = {
     "thousands": written(",", '"', price=["1,250.5", "", "-3.25", "40,000"]),
     "currency": written("\t", price=["$1 250.50", "", "-$3.25", "$40 000"]),
     "a title": "Sales, by town\nfor 2024\n\n" + CLEAN,
+    "a comment that lists the columns": "# price, town, sold, code, y\n" + CLEAN,
     "a padded title": "y,,,,\n,,,,\n" + CLEAN,
     "a separator hint": "sep=;\n" + written(";"),
     "empty rows": CLEAN.replace("\n", "\n\n,,,,\n  \n"),
@@ -346,3 +347,8 @@ def test_a_delimiter_of_any_script(read):
 def test_rows_that_resemble_something_else_are_kept(read, text):
     data = read(text)
     assert (len(data), data.remarks) == (text.count("\n"), ())
+
+
+def test_empty_rows_are_remarked_on_only_within_the_table(read):
+    assert read("x,y\n1,a\n,\n\n2,b\n,\n").remarks == ("left out empty rows within the table: 1",)
+    assert read(",\nx,y\n1,a\n\n2,b\n,\n").remarks == ()

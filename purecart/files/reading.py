@@ -20,6 +20,8 @@ from purecart.stage import require_one_of, staged
 from purecart.tree.notation import Notation
 from purecart.tree.schema import Feature, Schema, Task, some
 
+NOTHING_GIVEN = Notation()
+
 
 @staged
 def read_csv(
@@ -110,9 +112,18 @@ class Cases(NamedTuple):
     columns: dict[str, Column]
     notation: Notation
 
+    @property
+    def table(self) -> dict[str, Any]:
+        """A lone leaf needs no column, but must still be told how many rows there are."""
+        return self.columns or {"": self.sheet.lines}
+
 
 def read_cases(
-    path: Path, schema: Schema, needed: Collection[str], encoding: str, given: Notation
+    path: Path,
+    schema: Schema,
+    needed: Collection[str],
+    encoding: str = "utf-8",
+    given: Notation = NOTHING_GIVEN,
 ) -> Cases:
     reader = _reader(path, schema.names, encoding, given, schema)
     require_columns(reader.sheet.names, needed)

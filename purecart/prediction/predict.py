@@ -12,11 +12,15 @@ from purecart.tree.tree import Tree
 def predict(tree: Tree, X: Any, /, *, blend: bool = False, threads: int | None = None) -> Array:
     """The class or number for each row; `blend` mixes the branches where a value is missing.
 
+    `X` is a Dataset, any table that `dataset` takes, or the path of a UTF-8 file.
+
     >>> pc.predict(tree, {"有房子": ["否", "是"], "有工作": ["否", None]}).tolist()
     ['拒绝', '同意']
     """
-    outcomes = _outcomes(tree, matrix_of(tree, X), blend, threads)
-    return tree.family.decode(outcomes)
+    matrix = matrix_of(tree, X)
+    if blend:
+        return tree.family.decode(blended(tree.flat, matrix)[1])
+    return tree.family.decode(tree.flat.outcomes.take(leaves_of(tree, matrix, threads)))
 
 
 def predict_proba(
@@ -44,9 +48,3 @@ def route(tree: Tree, X: Any, /, *, threads: int | None = None) -> list[Address]
     leaves = leaves_of(tree, matrix_of(tree, X), threads).tolist()
     addresses = {leaf: tree.flat.address(leaf) for leaf in set(leaves)}
     return list(map(addresses.__getitem__, leaves))
-
-
-def _outcomes(tree: Tree, matrix: Array, blend: bool, threads: int | None) -> Array:
-    if blend:
-        return blended(tree.flat, matrix)[1]
-    return tree.flat.outcomes.take(leaves_of(tree, matrix, threads))

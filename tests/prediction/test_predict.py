@@ -94,3 +94,11 @@ def test_a_tree_written_by_hand_is_checked_before_it_routes(test, message):
     with pytest.raises(ValueError, match=message):
         pc.predict(tree.with_root(pc.Branch(test, tree.root.children, 1, tree.root.stats)), data)
     assert pc.Threshold("x", date(2020, 1, 1)).threshold == datetime(2020, 1, 1)
+
+
+def test_a_file_with_no_target_is_predicted_as_the_first_was_read(tmp_path):
+    (old := tmp_path / "old.csv").write_text("price;sold;y\n1,5;Yes;a\n1,5;No;b\n2000,5;Yes;c\n")
+    (new := tmp_path / "new.csv").write_text("Sold;price\nno;1,250\nYES;1,250\nyes;1999\n")
+    tree = pc.cart(pc.read_csv(old, target="y"))
+    assert pc.predict(tree, new).tolist() == pc.predict(tree, str(new)).tolist() == ["b", "a", "c"]
+    assert len(pc.predict_proba(pc.truncate(tree, depth=0), new)) == 3

@@ -165,6 +165,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other():
         (["--output=out.csv"], "need --load"),
         (["--load=odd.csv"], "damaged"),
         (["--load=t.json", "--save=u.json"], "--save is for"),
+        (["--load=t.json", "--leaves=3"], "--leaves is for learning"),
         (["--load=t.json", "--output=out.csv"], "needs a FILE"),
     ],
 )

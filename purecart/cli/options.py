@@ -1,16 +1,31 @@
 """The command's options."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
 from math import inf
 from pathlib import Path
-from typing import NoReturn, get_args
+from typing import Any, NoReturn, get_args
 
 from purecart import __version__
 from purecart.growing.criteria import CriterionName
 from purecart.prediction.score import Metric
+from purecart.tree.spelling import gist
 
 NOTATION = ("names", "missing", "sheet", "delimiter", "decimal", "date_format", "first_year")
+FOR_CART = ("criterion", "priors", "monotone", "max_features", "min_weight_leaf")
+SHAPING = (*FOR_CART, "method", "rule", "metric", "leaves", "folds", "test", "time_order")
+
+
+def given_flags(options: Namespace, names: Iterable[str]) -> list[str]:
+    """Those of the options that do not have their defaults, as they are typed."""
+    defaults = vars(build_parser().parse_args([]))
+    return [f"--{n.replace('_', '-')}" for n in names if vars(options)[n] != defaults[n]]
+
+
+def class_for(text: str | None, classes: tuple[Any, ...]) -> Any:
+    spelt = {key(str(label)): label for key in (gist, str) for label in classes}
+    return text and spelt.get(text, spelt.get(gist(text), text))
 
 
 class _Parser(ArgumentParser):
@@ -75,7 +90,11 @@ def build_parser() -> ArgumentParser:
         metavar="W",
         help="for cart: a leaf's least weight or exposure",
     )
-    add("--task", choices=["classification", "regression"], help="default: follows the target")
+    add(
+        "--task",
+        choices=["classification", "regression"],
+        help="default: follows --criterion, or the target",
+    )
     add(
         "--rule",
         choices=["min", "1se"],

@@ -8,9 +8,10 @@ from typing import Any
 
 import purecart as pc
 from purecart.cli.files import check_outputs, csv_text, write_whole
-from purecart.cli.options import NOTATION
+from purecart.cli.options import NOTATION, SHAPING, class_for, given_flags
 from purecart.cli.status import status
 from purecart.cli.summary import unseen_levels, what_was_read
+from purecart.display.text import PRINTED_ROWS
 from purecart.display.wording import counted
 from purecart.files.cells import Cells
 from purecart.files.formats import COMPRESSED, PARQUET, WORKBOOKS
@@ -25,16 +26,19 @@ def apply_saved_tree(options: Namespace) -> None:
     output = None if str(options.output) == "-" else options.output
     if options.save:
         raise ValueError("--save is for a new tree, and --load reads an old one")
+    for flag in given_flags(options, SHAPING)[:1]:
+        raise ValueError(f"{flag} is for learning a tree, and --load uses one as it was saved")
     if output and not options.file:
         raise ValueError("--output needs a FILE to predict")
     if output and output.suffix.lower() in (*COMPRESSED, *PARQUET, *WORKBOOKS):
         raise ValueError(f"--output writes plain CSV, so its name cannot end in {output.suffix}")
     check_outputs([output, options.html], [options.file, options.load])
     tree = pc.from_json(options.load.read_bytes())
+    of = class_for(options.of, tree.schema.classes)
     if options.html:
-        write_whole(options.html, pc.to_html(tree))
+        write_whole(options.html, pc.to_html(tree, of=of))
     if options.file is None:
-        print(tree)
+        print(pc.to_text(tree, limit=PRINTED_ROWS, of=of))
         return
     given = Notation(**{name: vars(options)[name] for name in NOTATION})
     cases = read_cases(options.file, tree.schema, tree.flat.features, options.encoding, given)
@@ -55,8 +59,7 @@ def apply_saved_tree(options: Namespace) -> None:
 
 def _with_forecasts(cases: Cases, tree: pc.Tree) -> str:
     """The file's own columns, then the prediction, any probabilities and the leaf's id."""
-    sheet, schema = cases.sheet, tree.schema
-    table: Any = cases.columns or {"": sheet.lines}
+    sheet, schema, table = cases.sheet, tree.schema, cases.table
     subject = f"{schema.target} per {schema.exposure}" if schema.exposure else schema.target
     added = {f"predicted {'relative hazard' if schema.event else subject}": pc.predict(tree, table)}
     if schema.classes:

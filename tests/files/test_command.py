@@ -158,3 +158,9 @@ def test_a_gap_in_a_table_of_one_column_is_a_row(capsys):
     Path("new.csv").write_text('x\n1\n""\n9\n')
     assert main(["new.csv", "--load=t.json"]) == 0
     assert "3 rows predicted" in capsys.readouterr().err
+
+
+def test_a_criterion_for_numbers_reads_a_few_whole_numbers_as_amounts():
+    Path("t.csv").write_text("x,claims\n" + "1,0\n2,1\n3,2\n" * 20)
+    assert main(["t.csv", "--target=claims", "--criterion=poisson", "--save=t.json"]) == 0
+    assert pc.from_json(Path("t.json").read_bytes()).objective.criterion == "poisson"

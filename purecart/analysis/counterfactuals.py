@@ -39,10 +39,8 @@ def sufficient_reason(
     names = dict.fromkeys(
         each.feature for step in path.steps for each, _ in with_surrogates(step.test)
     )
-    fixed, free = (
-        {name: _exactly(tree.schema[name], row[name]) for name in names},
-        everything(tree.schema),
-    )
+    fixed = {name: _exactly(tree.schema[name], row[name]) for name in names}
+    free = everything(tree.schema)
     for name in reversed(names):
         fewer = {other: condition for other, condition in fixed.items() if other != name}
         fixed = fixed if find_leaf(differs, free | fewer) else fewer

@@ -49,11 +49,9 @@ class Edges:
         while node not in self._regions:
             above.append(node := int(self._flat.parent[node]))
         for branch in reversed(above):
-            test, region, schema = (
-                self._flat.nodes[branch].test,
-                self._regions[branch],
-                self._flat.schema,
-            )
+            test = self._flat.nodes[branch].test
+            region = self._regions[branch]
+            schema = self._flat.schema
             whole = region.get(test.feature) or anything(schema[test.feature])
             parts = whole.parts(test, None if test.surrogates else test.missing)
             sides = meaning(test, schema).sides

@@ -102,10 +102,8 @@ def monotonic_violation(
     require_order(schema[feature])
     if of is None and len(schema.classes) == 2:
         of = schema.classes[1]
-    scores, slack = (
-        tree.flat.outcomes if of is None else figures_of(tree, of),
-        tolerance_for(of, 0.0),
-    )
+    scores = tree.flat.outcomes if of is None else figures_of(tree, of)
+    slack = tolerance_for(of, 0.0)
     ranked = (scores if increasing else -scores).tolist()
     raised = (feature, "raised")
     lower, higher = Bounded(tree, ranked), Bounded(tree, ranked, {feature: raised})

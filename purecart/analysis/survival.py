@@ -67,9 +67,7 @@ def survival_curves(tree: Tree, /, *, on: Dataset) -> SurvivalCurves:
 
 def _kaplan_meier(leaf: int, times: Array, event: Array, weights: Array) -> SurvivalCurve:
     times, at = np.unique(times, return_inverse=True)
-    at_risk, events = (
-        np.bincount(at, weights)[::-1].cumsum()[::-1],
-        np.bincount(at, weights * event),
-    )
+    at_risk = np.bincount(at, weights)[::-1].cumsum()[::-1]
+    events = np.bincount(at, weights * event)
     survival = (1 - events / at_risk).cumprod()
     return SurvivalCurve(leaf, *(each.tolist() for each in (times, survival, at_risk, events)))

@@ -1,13 +1,6 @@
 """Links, paths and the choices made by validation, as tables of text."""
 
-from purecart.display.wording import (
-    abridged,
-    address_text,
-    counted,
-    prediction,
-    price,
-    table,
-)
+from purecart.display.wording import abridged, address_text, counted, prediction, price, table
 from purecart.formatting import figure
 from purecart.pruning.path import Path
 from purecart.pruning.reasons import Links

@@ -17,14 +17,7 @@ from purecart.display.outline import outline
 from purecart.display.pruning_tables import links_table, path_table, selection_table, tuning_table
 from purecart.display.rates import figure_name, figure_text, percent
 from purecart.display.sentences import conditions_text, rule_notes, sentence
-from purecart.display.wording import (
-    MOST_LEVELS,
-    abridged,
-    counted,
-    level_text,
-    prediction,
-    table,
-)
+from purecart.display.wording import MOST_LEVELS, abridged, counted, level_text, prediction, table
 from purecart.formatting import figure, shown
 from purecart.growing.scores import SplitScores
 from purecart.pruning.path import Path

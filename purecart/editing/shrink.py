@@ -25,10 +25,8 @@ def shrink(tree: Tree, /, *, strength: float) -> Tree:
 
     def step(node: Node, parent: Any) -> tuple[Node, Any]:
         """A state is a node's own forecast, its shrunken one, and its rows."""
-        own, rows = (
-            family.expectation(node.value, node.stats, node.proba),
-            node.stats.weight / one_row,
-        )
+        own = family.expectation(node.value, node.stats, node.proba)
+        rows = node.stats.weight / one_row
         if parent is None:
             return node, (own, own, rows)
         before, above, parents_rows = parent

@@ -24,17 +24,7 @@ from purecart.engine.medians import absolute_gain, median_of_side, put
 from purecart.engine.monotone import forbids, is_out_of_order
 from purecart.engine.scaling import power_above, square_of
 from purecart.engine.sorted_index import POSITION, differ
-from purecart.engine.workspace import (
-    C45,
-    GAIN,
-    GINI,
-    KNOWN,
-    LEFT,
-    RIGHT,
-    SIGNAL,
-    SQUARES,
-    WEIGHT,
-)
+from purecart.engine.workspace import C45, GAIN, GINI, KNOWN, LEFT, RIGHT, SIGNAL, SQUARES, WEIGHT
 
 
 @jitable

@@ -169,10 +169,8 @@ def _breadth_first(parts: list[Output], n_roots: int) -> tuple[Array, NodeStatis
     """The parts list each node before its children, and those from the last to the first."""
     n_surrogates = n_levels = 0
     for before, part in pairwise(parts):
-        n_surrogates, n_levels = (
-            n_surrogates + len(before.surrogates),
-            n_levels + len(before.levels),
-        )
+        n_surrogates += len(before.surrogates)
+        n_levels += len(before.levels)
         part.splits["first_surrogate"] += n_surrogates
         part.splits["first_level"] += n_levels
         part.surrogates["first_level"] += n_levels

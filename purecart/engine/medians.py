@@ -140,12 +140,8 @@ def _error(extras: Any, which: int) -> Any:
 def _quantile(extras: Any, which: int, share: float) -> Any:
     """The first sample that brings a side this share of its weight; its mark moves there."""
     side, rows, steps = extras.sides[which], extras.rows, 0
-    at, weight, residual, wanted = (
-        side.mark,
-        side.weight_below,
-        side.residual_below,
-        share * side.weight,
-    )
+    at, weight, residual = side.mark, side.weight_below, side.residual_below
+    wanted = share * side.weight
     while True:
         if steps == BLOCK:
             at, weight, residual = _block_of(extras.blocks, which, side.n_samples // BLOCK, wanted)
@@ -155,10 +151,8 @@ def _quantile(extras: Any, which: int, share: float) -> Any:
         if not is_past and weight + row.weight * is_own >= wanted:
             break
         way = 1 - 2 * is_past
-        weight, residual = (
-            weight + way * is_own * row.weight,
-            residual + way * is_own * row.residual,
-        )
+        weight += way * is_own * row.weight
+        residual += way * is_own * row.residual
         at, steps = at + way, steps + 1
     side.mark, side.weight_below, side.residual_below = at, weight, residual
     return at

@@ -28,10 +28,8 @@ def apply_split(
 ) -> None:
     """Sets the threshold or lists the levels, and gives a child to each sample that it can."""
     state, column, values = work.state, columns[split.column], matrix[split.column]
-    keys, position = (
-        index[split.column, start : start + len(samples)],
-        work.best[split.column].position,
-    )
+    keys = index[split.column, start : start + len(samples)]
+    position = work.best[split.column].position
     split.threshold, split.first_level, split.n_levels = nan, state.n_levels, 0
     split.is_multiway, split.n_surrogates, split.known_gain = state.categories == MULTIWAY, 0, nan
     has_all_levels, levels = state.choice == C45, levels[state.n_levels :]

@@ -68,11 +68,9 @@ def grow_nodes(
     """
     state = work.state
     while height and _has_room(state, out, len(work.children), len(stack) - height):
-        waiting, node, split = (
-            stack[height - 1],
-            out.nodes[state.n_nodes],
-            out.splits[state.n_nodes],
-        )
+        waiting = stack[height - 1]
+        node = out.nodes[state.n_nodes]
+        split = out.splits[state.n_nodes]
         start, stop, size = waiting.start, waiting.stop, waiting.stop - waiting.start
         own, values, column = samples[start:stop], out.values[state.n_values :], -1
         summarise(own, state.criterion, work.counts, node, values)

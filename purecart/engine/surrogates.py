@@ -26,10 +26,8 @@ def find_surrogates(
     """Lists the best few that beat going with the majority; their splits stay in `work.best`."""
     state, stop = work.state, start + len(samples)
     left, right = work.children[0].score, work.children[1].score
-    majority, usual_side = (
-        (left if left > right else right) / (left + right),
-        right - left > TIE * right,
-    )
+    majority = (left if left > right else right) / (left + right)
+    usual_side = right - left > TIE * right
     for column in range(len(index)):
         keys, best = index[column, start:stop], work.best[column]
         agreeing, best.reverse = 0.0, False

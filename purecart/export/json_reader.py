@@ -120,12 +120,10 @@ def _notation(entry: Any) -> Notation:
 
 
 def _objective(entry: Any, schema: Schema) -> Objective:
-    priors, loss, totals, count = (
-        entry["priors"],
-        entry["loss"],
-        entry["class_totals"],
-        len(schema.classes),
-    )
+    priors = entry["priors"]
+    loss = entry["loss"]
+    totals = entry["class_totals"]
+    count = len(schema.classes)
     if priors is not None:
         read_priors(priors := amounts(priors, count), schema.classes, None)
     return Objective(

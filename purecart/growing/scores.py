@@ -54,10 +54,8 @@ def split_scores(
     ('有房子', 0.42, 0.433)
     """
     require_one_of("categories", categories, *SEARCHES)
-    family, rules = (
-        family_under(data, criterion),
-        Rules(SEARCHES[categories], splits_pure_nodes=True),
-    )
+    family = family_under(data, criterion)
+    rules = Rules(SEARCHES[categories], splits_pure_nodes=True)
     grow_stump = Method(family, rules, Limits(max_depth=1), 1, criterion)
 
     def scored(test: Test, column: Dataset) -> tuple[float, SplitScore]:

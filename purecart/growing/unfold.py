@@ -39,10 +39,8 @@ def unfold(
         waiting = deque([(data.take(data.total_weights > 0), Address(), None, 0)])
         while waiting:
             rows, address, value, idle = waiting.popleft()
-            truth, here = (
-                family.truth(rows.observed(data.schema)),
-                Assignment.at_root(rows.total_weights),
-            )
+            truth = family.truth(rows.observed(data.schema))
+            here = Assignment.at_root(rows.total_weights)
             (stats,) = family.stats(here.statistics(truth, family, 1))
             value = family.value(stats) if len(rows) else value
             test = choose(rows, address) if len(rows) else None

@@ -20,10 +20,8 @@ def node_losses(
     """For each metric, two rows by node: the weighted sums of losses in `unit`s, and of squares."""
     require_rows(data)
     flat, leaves = tree.flat, leaves_of(tree, matrix_of(tree, data), roots=roots)
-    truth, totals = (
-        tree.family.truth(data.observed(tree.schema)),
-        np.zeros((len(metrics), 2, len(flat))),
-    )
+    truth = tree.family.truth(data.observed(tree.schema))
+    totals = np.zeros((len(metrics), 2, len(flat)))
     step, forecasts = VISITS_AT_ONCE // (tree.depth + 1) + 1, forecasts_of(flat)
     for start in range(0, len(data), step):
         rows, nodes = paths(flat.parent, flat.depth, leaves, range(len(data))[start : start + step])

@@ -70,11 +70,9 @@ class Path(Printable, Sequence[Step]):
     def __getitem__(self, index: int | slice) -> Step | tuple[Step, ...]:
         if isinstance(index, slice):
             return tuple(map(self.__getitem__, range(len(self))[index]))
-        index, schedule, (sizes, costs) = (
-            range(len(self))[index],
-            self.schedule,
-            self._sizes_and_costs,
-        )
+        index = range(len(self))[index]
+        schedule = self.schedule
+        sizes, costs = self._sizes_and_costs
         alpha = float(schedule.alphas[index])
         return Step(
             index,

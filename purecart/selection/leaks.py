@@ -76,10 +76,8 @@ def _shares_rows(held: Dataset, data: Dataset) -> bool:
     names = data.schema.names
     if not set(names) <= set(held.schema.names):
         return False
-    ours, theirs = (
-        fingerprints(data.matrix),
-        fingerprints(read_matrix(data.schema, held, lambda: names)),
-    )
+    ours = fingerprints(data.matrix)
+    theirs = fingerprints(read_matrix(data.schema, held, lambda: names))
     if np.array_equal(np.sort(ours), np.sort(theirs)):
         return True
     sizes = len(ours), len(theirs)

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
+from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, cast, overload
 
@@ -125,3 +126,10 @@ def require_type(value: object, kind: Any) -> None:
 def require_one_of(option: str, value: object, *choices: str) -> None:
     if value not in choices:
         raise ValueError(f"{option} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+
+
+def require_at_least(option: str, value: Any, least: int, *, whole: bool = False) -> None:
+    is_number: bool = isinstance(value, Integral if whole else Real)
+    if not (is_number and value >= least):
+        noun = "a whole number" if whole else "a number"
+        raise ValueError(f"{option} must be {noun}, at least {least}; got {value!r}")

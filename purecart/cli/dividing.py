@@ -15,7 +15,7 @@ def divided(data: pc.Dataset, options: Namespace) -> tuple[pc.Dataset, pc.Datase
         refuse_counts_as_weights(data)
         return *pc.holdout(data, test=options.test, seed=options.seed), options.folds
     if not 0 < options.test < 1:
-        raise ValueError(f"--test must be a share between 0 and 1, not {options.test}")
+        raise ValueError(f"--test must be a share between 0 and 1; got {options.test}")
     cut = min(len(data) - round(options.test * len(data)), len(data) - 1)
     if not 2 <= options.folds < cut:
         raise ValueError(f"--time-order needs 2 folds or more, and fewer than its {cut} rows")

@@ -1,7 +1,7 @@
 """`dataset`: from a caller's table to a checked Dataset."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 from attrs import evolve
@@ -17,6 +17,7 @@ from purecart.data.tables import (
     require_columns,
     require_one_order,
 )
+from purecart.stage import require_one_of
 from purecart.tree.schema import Feature, Schema, Task, some
 from purecart.tree.tree import Tree
 
@@ -183,8 +184,8 @@ def _read(name: str, raw: Any, categorical: Categorical) -> Column:
 def _read_target(
     name: str, raw: Any, task: Task | None, model: Schema | None, categorical: Categorical
 ) -> Column:
-    if task not in (None, "classification", "regression"):
-        raise ValueError(f"task must be 'classification' or 'regression', not {task!r}")
+    if task is not None:
+        require_one_of("task", task, *get_args(Task))
     if model and task in (None, model.task):
         column = read_as(evolve(model.outcome, name=name), raw, spell=True)
         task = model.task

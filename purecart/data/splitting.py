@@ -21,7 +21,7 @@ def holdout(data: Dataset, /, *, test: float = 0.3, seed: int = 0) -> tuple[Data
     [12, 3]
     """
     if not 0 < test < 1:
-        raise ValueError(f"test must be a share between 0 and 1, not {test!r}")
+        raise ValueError(f"test must be a share between 0 and 1; got {test!r}")
 
     def evenly(size: int) -> Array:
         if size < 2:

@@ -1,7 +1,6 @@
 """Everyday edits, each a few lines on the primitives."""
 
 from collections.abc import Callable, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from purecart.editing.widening import joint_schema, root_under
 from purecart.families import Family
 from purecart.prediction.assignment import Assignment, reaching
 from purecart.prediction.forecasts import figures_of, one_class, tolerance_for
-from purecart.stage import require_type, staged
+from purecart.stage import require_at_least, require_type, staged
 from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf
 from purecart.tree.tests import Test, arity, check_test
 from purecart.tree.traversal import refold
@@ -100,8 +99,7 @@ def truncate(tree: Tree, /, *, depth: int) -> Tree:
     >>> pc.truncate(tree, depth=1).n_leaves
     2
     """
-    if not (isinstance(depth, Integral) and int(depth) >= 0):
-        raise ValueError(f"depth must be a whole number, at least 0; got {depth!r}")
+    require_at_least("depth", depth, 0, whole=True)
     return _collapse_from_top(tree, lambda _, at_depth: at_depth >= depth)
 
 

@@ -1,10 +1,9 @@
 """Hierarchical shrinkage (Agarwal, Tan, Ronen, Singh and Yu, 2022)."""
 
-from numbers import Real
 from typing import Any
 
 from purecart.editing.primitives import descend
-from purecart.stage import staged
+from purecart.stage import require_at_least, staged
 from purecart.tree.nodes import Node, with_forecast
 from purecart.tree.tree import Tree
 
@@ -19,8 +18,7 @@ def shrink(tree: Tree, /, *, strength: float) -> Tree:
     >>> pc.shrink(tree, strength=15)[(1,)].proba
     (0.8, 0.2)
     """
-    if not (isinstance(strength, Real) and float(strength) >= 0):
-        raise ValueError(f"strength must be a number, 0 or more; got {strength!r}")
+    require_at_least("strength", strength, 0)
     family, one_row = tree.family, tree.objective.mean_weight
 
     def step(node: Node, parent: Any) -> tuple[Node, Any]:

@@ -11,6 +11,7 @@ from attrs import Attribute, field, frozen
 
 from purecart.arrays import TIE
 from purecart.engine.workspace import Rules
+from purecart.stage import require_at_least
 from purecart.tree.grown import GrownTree
 
 MaxFeatures: TypeAlias = float | Literal["sqrt", "log2"] | None
@@ -18,13 +19,10 @@ MaxFeatures: TypeAlias = float | Literal["sqrt", "log2"] | None
 NO_LIMIT = 2**62
 
 
-def _at_least(least: float, kind: type = Integral) -> Any:
+def _at_least(least: int, *, whole: bool = True) -> Any:
     def check(_: object, option: "Attribute[Any]", value: Any) -> None:
-        if value is None and option.default is None:
-            return
-        if not (isinstance(value, kind) and value >= least):  # type: ignore[operator]
-            noun = "a whole number" if kind is Integral else "a number"
-            raise ValueError(f"{option.name} must be {noun}, at least {least}; got {value!r}")
+        if value is not None or option.default is not None:
+            require_at_least(option.name, value, least, whole=whole)
 
     return check
 
@@ -35,9 +33,9 @@ class Limits:
     min_samples_split: int = field(default=2, validator=_at_least(1))
     min_samples_leaf: int = field(default=1, validator=_at_least(1))
     max_leaf_nodes: int | None = field(default=None, validator=_at_least(1))
-    min_impurity_decrease: float = field(default=0.0, validator=_at_least(0, Real))
-    min_impurity: float = field(default=0.0, validator=_at_least(0, Real))
-    min_weight_leaf: float = field(default=0.0, validator=_at_least(0, Real))
+    min_impurity_decrease: float = field(default=0.0, validator=_at_least(0, whole=False))
+    min_impurity: float = field(default=0.0, validator=_at_least(0, whole=False))
+    min_weight_leaf: float = field(default=0.0, validator=_at_least(0, whole=False))
 
     def added_to(self, rules: Rules, total_weight: float) -> Rules:
         by_depth = NO_LIMIT if self.max_depth is None else self.max_depth

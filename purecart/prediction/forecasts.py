@@ -1,6 +1,5 @@
 """What nodes forecast, alone and blended."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from purecart.arrays import TIE, Array, read_only
 from purecart.families.family import Forecasts
 from purecart.families.statistics import NodeStatistics
 from purecart.prediction.assignment import Assignment, Router, shares_of
+from purecart.stage import require_at_least
 from purecart.tree.flat import FlatTree
 from purecart.tree.schema import some
 from purecart.tree.tree import Tree
@@ -60,8 +60,7 @@ def one_class(tree: Tree, of: Any) -> Any:
 
 def tolerance_for(of: Any, within: float) -> float:
     """Equal shares of different weights can round apart, so probabilities always get some."""
-    if not (isinstance(within, Real) and float(within) >= 0):
-        raise ValueError(f"within must be a number, 0 or more; got {within!r}")
+    require_at_least("within", within, 0)
     return float(within) + 1e-14 * (of is not None)
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from purecart.arrays import ROUNDING, Array
 from purecart.data.dataset import Dataset
 from purecart.prediction.losses import node_losses
-from purecart.pruning.costs import Cost, node_costs, require_alpha
-from purecart.stage import staged
+from purecart.pruning.costs import Cost, node_costs
+from purecart.stage import require_at_least, staged
 from purecart.tree.tree import Tree
 
 
@@ -33,7 +33,7 @@ def prune_bottom_up(tree: Tree, /, *, alpha: float, cost: Cost | None = None) ->
     >>> pc.prune_bottom_up(tree, alpha=3.8).n_leaves, pc.prune(tree, alpha=3.8).n_leaves
     (3, 1)
     """
-    require_alpha(alpha)
+    require_at_least("alpha", alpha, 0)
     costs = node_costs(tree, cost)
     return collapse_where_cheaper(
         tree, costs + alpha, ROUNDING * np.abs(costs), only_above_leaves=True

@@ -1,13 +1,12 @@
 """The cheapest subtree of a given size: a knapsack over the tree."""
 
 from itertools import accumulate
-from numbers import Integral
 
 import numpy as np
 
 from purecart.arrays import ROUNDING, Array
 from purecart.pruning.costs import Cost, node_costs
-from purecart.stage import staged
+from purecart.stage import require_at_least, staged
 from purecart.tree.tree import Tree
 
 
@@ -18,8 +17,7 @@ def prune_to(tree: Tree, /, *, leaves: int, cost: Cost | None = None) -> Tree:
     >>> pc.prune_to(tree, leaves=2).n_leaves
     2
     """
-    if not (isinstance(leaves, Integral) and int(leaves) >= 1):
-        raise ValueError(f"leaves must be a whole number, at least 1; got {leaves!r}")
+    require_at_least("leaves", leaves, 1, whole=True)
     costs, flat = node_costs(tree, cost), tree.flat
     # A node's costs are its lowest with 1, 2, … leaves. Each level down uses up one or more.
     room = (min(leaves, tree.n_leaves) - flat.depth).tolist()

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from math import fsum
-from numbers import Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from purecart.arrays import Array, read_only
-from purecart.stage import staged
+from purecart.stage import require_at_least, staged
 from purecart.tree.nodes import Node
 from purecart.tree.tree import Tree
 
@@ -46,17 +45,12 @@ def node_costs(tree: Tree, cost: Cost | None) -> Array:
     return costs
 
 
-def require_alpha(alpha: float, unit: str = "alpha") -> None:
-    if not (isinstance(alpha, Real) and float(alpha) >= 0):
-        raise ValueError(f"{unit} must be a number, 0 or more; got {alpha!r}")
-
-
 def one_price(options: Mapping[str, Any]) -> tuple[str, float]:
     """The unit and amount of the one price for a leaf that the options give."""
     given = [unit for unit in UNITS if options.get(unit) is not None]
     if len(given) != 1:
         raise TypeError("give exactly one of alpha=, ccp_alpha= (scikit-learn's) and cp= (rpart's)")
-    require_alpha(options[given[0]], given[0])
+    require_at_least(given[0], options[given[0]], 0)
     return given[0], float(options[given[0]])
 
 
@@ -67,5 +61,5 @@ def cost_complexity(tree: Tree, /, *, alpha: float, cost: Cost | None = None) ->
     >>> pc.cost_complexity(tree, alpha=2.0)
     6.0
     """
-    require_alpha(alpha)
+    require_at_least("alpha", alpha, 0)
     return fsum(node_costs(tree, cost)[tree.flat.arity == 0]) + alpha * tree.n_leaves

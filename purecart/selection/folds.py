@@ -13,6 +13,7 @@ from purecart.data.columns import read_column
 from purecart.data.copies import is_table_of_counts
 from purecart.data.dataset import Dataset
 from purecart.data.splitting import deal
+from purecart.stage import require_at_least
 
 R = TypeVar("R")
 Folds: TypeAlias = int | Iterable[Any] | Array
@@ -62,8 +63,7 @@ def refuse_counts_as_weights(data: Dataset) -> None:
 
 
 def _dealt(data: Dataset, count: int, seed: int) -> list[Fold]:
-    if count < 2:
-        raise ValueError(f"folds must be at least 2; got {count}")
+    require_at_least("folds", count, 2, whole=True)
     refuse_counts_as_weights(data)
     shares = np.full(size := min(count, MOST_FOLDS_BY_SHARE), 1 / size).tolist()
     found = _grouped(data, *deal(data, seed, lambda n: np.arange(n) % min(count, n), shares))

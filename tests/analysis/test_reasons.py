@@ -158,7 +158,7 @@ def test_a_surrogate_that_answers_gets_the_credit():
         (lambda tree, row: pc.nearest_flip(tree, row, fixed="z"), "no feature 'z'"),
         (lambda tree, row: pc.nearest_flip(tree, row, scale={"x": 0}), "above 0"),
         (lambda tree, row: pc.explain(tree, {}), "no column 'x'"),
-        (lambda tree, row: pc.merge_leaves(tree, of="a", within=-1), "0 or more"),
+        (lambda tree, row: pc.merge_leaves(tree, of="a", within=-1), "at least 0"),
         (lambda tree, row: pc.to_sql(tree, dialect="sqlite", output="proba"), "with of="),
     ],
 )

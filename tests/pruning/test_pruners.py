@@ -206,10 +206,10 @@ def test_a_path_is_a_sequence_and_a_value(credit_tree):
     [
         (lambda tree: pc.prune(tree), TypeError, "exactly one of"),
         (lambda tree: pc.prune(tree, alpha=1, cp=1), TypeError, "exactly one of"),
-        (lambda tree: pc.prune(tree, cp=-1), ValueError, "cp must be a number, 0 or more"),
+        (lambda tree: pc.prune(tree, cp=-1), ValueError, "cp must be a number, at least 0"),
         (lambda tree: pc.prune(tree.root, alpha=1), TypeError, "expected a Tree, not Branch"),
-        (pc.cost_complexity(alpha=float("nan")), ValueError, "alpha must be a number, 0 or more"),
-        (pc.prune_bottom_up(alpha=-1), ValueError, "alpha must be a number, 0 or more; got -1"),
+        (pc.cost_complexity(alpha=float("nan")), ValueError, "alpha must be a number, at least 0"),
+        (pc.prune_bottom_up(alpha=-1), ValueError, "alpha must be a number, at least 0; got -1"),
         (pc.pruning_path(cost="squared_error"), ValueError, "got 'squared_error'"),
         (pc.pruning_path(cost=lambda node: inf), ValueError, r"gave inf for the node at \(\)"),
         (pc.prune_to(leaves=0), ValueError, "at least 1"),

@@ -1,12 +1,13 @@
 """The three ways to change a tree: at one address, from the bottom up, or from the top down."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import is_
 from typing import Any
 
 from purecart.families import pool
 from purecart.stage import staged
-from purecart.tree.nodes import Address, Branch, Leaf, Node, children, label_of, labelled
+from purecart.tree.nodes import Address, Branch, Leaf, Node, children, rebuilt
 from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
@@ -32,11 +33,11 @@ def rewrite(tree: Tree, /, *, fn: Callable[[Node], Node]) -> Tree:
     >>> pc.rewrite(tree, fn=lambda node: pc.as_leaf(node) if node.stats.weight < 10 else node).depth
     1
     """
-    return tree.with_root(
-        refold(
-            tree.root, children, lambda node, below: _checked(fn(with_children(tree, node, below)))
-        )
-    )
+
+    def visit(node: Node, below: list[Node]) -> Node:
+        return _checked(fn(with_children(tree, node, below)))
+
+    return tree.with_root(refold(tree.root, children, visit))
 
 
 @staged
@@ -70,7 +71,7 @@ def with_children(tree: Tree, node: Node, below: Sequence[Node]) -> Node:
         return node
     pairs = zip(below, node.children, strict=True)
     if all(new.stats is old.stats or new.stats == old.stats for new, old in pairs):
-        return labelled(label_of(node), below)
+        return rebuilt(node, below)
     stats = pool([child.stats for child in below])
     value = tree.family.value(stats) if stats.weight else node.value
     return Branch(node.test, [following(child, node.value, value) for child in below], value, stats)
@@ -84,11 +85,7 @@ def following(child: Node, before: Any, after: Any) -> Node:
 
 def unreached(top: Node, value: Any) -> Node:
     """A subtree that no row reached, made to predict as its parent."""
-    stats = top.stats.unreached(value)
-
-    def inherit(node: Node, below: list[Node]) -> Node:
-        return labelled((*label_of(node)[:2], value, stats, None), below)
-
+    inherit = partial(rebuilt, value=value, stats=top.stats.unreached(value), proba=None)
     return top if top.value == value else refold(top, children, inherit)
 
 

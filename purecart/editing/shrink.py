@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from attrs import evolve
+
 from purecart.editing.primitives import descend
 from purecart.stage import require_at_least, staged
-from purecart.tree.nodes import Node, with_forecast
+from purecart.tree.nodes import Node
 from purecart.tree.tree import Tree
 
 
@@ -30,6 +32,7 @@ def shrink(tree: Tree, /, *, strength: float) -> Tree:
         before, above, parents_rows = parent
         own = before if own is None else own
         shrunk = above + (own - before) * (parents_rows / (parents_rows + strength))
-        return with_forecast(node, *family.forecast(shrunk)), (own, shrunk, rows)
+        value, proba = family.forecast(shrunk)
+        return evolve(node, value=value, proba=proba), (own, shrunk, rows)
 
     return descend(tree, fn=step, start=None) if strength and tree.flat.weight[0] else tree

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from purecart.data.tables import holds
 from purecart.families import ClassStats
-from purecart.tree.nodes import Node, children, label_of, labelled
+from purecart.tree.nodes import Node, children, rebuilt
 from purecart.tree.schema import Feature, Schema, Value, some
 from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
@@ -56,9 +56,8 @@ def root_under(tree: Tree, classes: tuple[Value, ...]) -> Node:
         return [by_class.get(label, 0.0) for label in classes]
 
     def moved(node: Node, below: list[Node]) -> Node:
-        test, arity, value, stats, proba = label_of(node)
-        assert isinstance(stats, ClassStats)
-        stats = ClassStats(stats.weight, spread(stats.counts))
-        return labelled((test, arity, value, stats, proba and tuple(spread(proba))), below)
+        assert isinstance(node.stats, ClassStats)
+        stats = ClassStats(node.stats.weight, spread(node.stats.counts))
+        return rebuilt(node, below, stats=stats, proba=node.proba and spread(node.proba))
 
     return refold(tree.root, children, moved)

@@ -10,7 +10,7 @@ from attrs import astuple
 
 from purecart.analysis.comparison import diff
 from purecart.pruning.costs import Cost
-from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, children, label_of, labelled
+from purecart.tree.nodes import Address, Branch, Leaf, Node, as_leaf, children, rebuilt
 from purecart.tree.traversal import refold
 from purecart.tree.tree import Tree
 
@@ -189,7 +189,7 @@ def optimum(tree: Tree, alpha: float, cost: Cost | None, slack: Fraction) -> tup
         kept = sum((each for each, _ in below), Fraction())
         if not below or own + Fraction(alpha) <= kept + slack * abs(own):
             return own + Fraction(alpha), as_leaf(node)
-        return kept, labelled(label_of(node), [child for _, child in below])
+        return kept, rebuilt(node, [child for _, child in below])
 
     least, root = refold(tree.root, children, best)
     return least, tree.with_root(root)

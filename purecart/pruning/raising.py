@@ -12,7 +12,7 @@ from purecart.editing.refit import recount, training_targets, with_totals_of
 from purecart.families import Family
 from purecart.prediction.assignment import Assignment, Router
 from purecart.prediction.routing import matrix_of
-from purecart.tree.nodes import Node, label_of, labelled
+from purecart.tree.nodes import Node, rebuilt
 from purecart.tree.traversal import refold, trampoline
 from purecart.tree.tree import Tree
 
@@ -39,7 +39,7 @@ def prune_and_raise(
     (pruned,) = trampoline(pruner.prune, flat.fold(map(Shape, range(len(flat))), Shape)[:1], rows)
 
     def build(shape: Shape, below: list[Node]) -> Node:
-        return labelled(label_of(flat.nodes[shape.node]), below)
+        return rebuilt(flat.nodes[shape.node], below)
 
     raised = tree.with_root(refold(pruned, lambda shape: shape.children, build))
     return recount(with_totals_of(raised, data), data, rows, keep_forecasts=True)

@@ -127,9 +127,6 @@ def _with_forecasts_of(lesson: Lesson, tree: Tree) -> Tree:
     np.add.at(sums, leaves_of(tree, rows.matrix), weighted)
     means = (total[1:] / total[0] for total in flat.fold(sums, lambda _, below: np.sum(below, 0)))
     forecasts = (tree.family.forecast(mean if tree.schema.classes else mean[0]) for mean in means)
-    return tree.with_root(
-        assemble(
-            (*label_of(node)[:2], value, node.stats, proba)
-            for node, (value, proba) in zip(flat.nodes, forecasts, strict=True)
-        )
-    )
+    nodes = zip(flat.nodes, forecasts, strict=True)
+    labels = (label_of(evolve(node, value=value, proba=proba)) for node, (value, proba) in nodes)
+    return tree.with_root(assemble(labels))

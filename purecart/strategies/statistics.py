@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from toolz import concat
 
 from purecart.families import MedianStats, RateStats, Stats, pool
-from purecart.tree.nodes import Node, children, label_of, labelled
+from purecart.tree.nodes import Node, children, rebuilt
 from purecart.tree.traversal import refold
 
 Rows: TypeAlias = list[tuple[float, float]]
@@ -22,7 +22,7 @@ def restated(root: Node, criterion: str) -> Node:
         own = [(mean - spread, half), (mean + spread, half)] * bool(half)
         rows = sorted(concat(rows for _, rows in below)) if below else own
         stats = _rate(rows) if criterion == "poisson" else _median(rows)
-        return labelled((*label_of(node)[:3], stats, None), [child for child, _ in below]), rows
+        return rebuilt(node, [child for child, _ in below], stats=stats), rows
 
     return refold(root, children, restate)[0]
 

@@ -140,9 +140,9 @@ class FlatTree(ABC):
         for index in kept:
             kept += self.children(index) if index in opened else ()
         untouched = [index for index in kept if index not in changed]
-        rebuilt = [index for index in reversed(kept) if index in changed]
+        remade = [index for index in reversed(kept) if index in changed]
         nodes = dict(zip(untouched, self.subtrees(untouched), strict=True))
-        for index, label in zip(rebuilt, self.labels(rebuilt), strict=True):
+        for index, label in zip(remade, self.labels(remade), strict=True):
             below = [nodes[child] for child in self.children(index)] if index in opened else ()
             nodes[index] = labelled(label, below)
         return nodes[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from operator import is_
 from typing import Any, TypeAlias
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from purecart.families import Stats
 from purecart.tree.schema import as_floats, as_tuple
@@ -75,12 +75,6 @@ def as_leaf(node: Node) -> Leaf:
     return Leaf(node.value, node.stats, node.proba) if isinstance(node, Branch) else node
 
 
-def with_forecast(node: Node, value: Any, proba: Proba) -> Node:
-    if isinstance(node, Branch):
-        return Branch(node.test, node.children, value, node.stats, proba)
-    return Leaf(value, node.stats, proba)
-
-
 def label_of(node: Node) -> Label:
     if isinstance(node, Branch):
         return node.test, len(node.children), node.value, node.stats, node.proba
@@ -91,6 +85,11 @@ def labelled(label: Label, below: Sequence[Node]) -> Node:
     """The node with this label over these children; a leaf if there are none."""
     test, _, value, stats, proba = label
     return Branch(test, below, value, stats, proba) if below else Leaf(value, stats, proba)
+
+
+def rebuilt(node: Node, below: Sequence[Node], **changes: Any) -> Node:
+    """The node over these children, or as a leaf, with any changes to its other fields."""
+    return labelled(label_of(evolve(node, **changes) if changes else node), below)
 
 
 def breadth_first(root: Node) -> list[Node]:

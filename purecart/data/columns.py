@@ -70,7 +70,7 @@ def from_codes(
     """A column from positions in `levels`, with -1 for missing; sorted unless declared."""
     if set(map(type, levels)) != {str}:
         levels = [None if is_missing(level) else _as_level(level) for level in levels]
-        _one_family(name, levels)
+        _one_value_type(name, levels)
     known = [level for level in levels if level is not None]
     kept = tuple(dict.fromkeys(known if declared else sorted(known)))
     feature = Feature(name, "ordered" if ordered else "category", kept)
@@ -92,7 +92,7 @@ def is_missing(value: Any) -> bool:
     )
 
 
-def family(value: Any) -> str:
+def value_type(value: Any) -> str:
     """What a message calls values of this type."""
     if isinstance(value, str):
         return "text"
@@ -104,14 +104,13 @@ def family(value: Any) -> str:
 
 
 def as_number(value: Any) -> Any:
-    """A value of the family of numbers or dates, on the scale that thresholds use."""
+    """A number, a duration or a date, on the scale that thresholds use."""
     if isinstance(value, np.datetime64):
         return int(_whole_microseconds(np.array([value]))[0])
-    if isinstance(value, timedelta | np.timedelta64):
-        return float(
-            value
-            / (timedelta(seconds=1) if isinstance(value, timedelta) else np.timedelta64(1, "s"))
-        )
+    if isinstance(value, np.timedelta64):
+        return float(value / np.timedelta64(1, "s"))
+    if isinstance(value, timedelta):
+        return value / timedelta(seconds=1)
     return microseconds(value) if isinstance(value, date) else value
 
 
@@ -120,7 +119,7 @@ def _from_objects(name: str, values: Sequence[Any], as_category: bool) -> Column
     if types <= {float, np.float64, type(None)} and not as_category:
         return Column(Feature(name), np.array(values, dtype=float))
     # One value of each type, since True and 1 would count as one distinct value.
-    held = _one_family(
+    held = _one_value_type(
         name, [next((v for v in values if type(v) is t and not is_missing(v)), None) for t in types]
     )
     if held == "dates" and not as_category and any(getattr(value, "fold", 0) for value in values):
@@ -139,8 +138,8 @@ def _from_objects(name: str, values: Sequence[Any], as_category: bool) -> Column
     return Column(Feature(name, kind, is_duration=is_duration), numbers.take(codes), whole)
 
 
-def _one_family(name: str, values: Sequence[Any]) -> str:
-    examples = {family(value): value for value in values if value is not None}
+def _one_value_type(name: str, values: Sequence[Any]) -> str:
+    examples = {value_type(value): value for value in values if value is not None}
     if len(examples) > 1:
         mixed = " and ".join(f"{held} ({value!r})" for held, value in sorted(examples.items()))
         raise TypeError(f"column {name!r} mixes {mixed}; make its values one type")

@@ -12,7 +12,7 @@ import numpy as np
 from toolz import groupby
 
 from purecart.arrays import Array
-from purecart.data.columns import Column, family, from_codes, read_column
+from purecart.data.columns import Column, from_codes, read_column, value_type
 from purecart.tree.schema import Feature, Schema, Value, some
 from purecart.tree.spelling import gist
 
@@ -98,12 +98,8 @@ def require_one_order(columns: Mapping[str, Any]) -> None:
     for name, index in indexes[1:]:
         first, labels = indexes[0]
         is_alike = index is not labels and len(index) == len(labels) and not index.equals(labels)
-        if (
-            is_alike
-            and index.nlevels == labels.nlevels
-            and index.isin(labels).all()
-            and labels.isin(index).all()
-        ):
+        is_alike = is_alike and index.nlevels == labels.nlevels
+        if is_alike and index.isin(labels).all() and labels.isin(index).all():
             raise ValueError(
                 f"{name} has the index labels of {first} in another order; match them with "
                 "reindex, or pair the rows by position with to_numpy()"
@@ -119,9 +115,9 @@ def common_length(columns: Mapping[str, Array]) -> int:
 
 
 def holds(feature: Feature) -> str:
-    """The family of a feature's values."""
+    """The type of a feature's values."""
     if feature.has_levels:
-        return family(feature.levels[0]) if feature.levels else "text"
+        return value_type(feature.levels[0]) if feature.levels else "text"
     return "dates" if feature.kind == "date" else "numbers"
 
 

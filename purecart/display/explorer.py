@@ -10,8 +10,8 @@ from attrs import evolve
 from purecart.analysis.edges import edges_of
 from purecart.display.cards import BAR_WIDTH, box_width, text_width
 from purecart.display.faces import Faces
+from purecart.display.figures import notes_on
 from purecart.display.pruning_tables import cost_name, loss_title
-from purecart.display.rates import notes_on
 from purecart.display.sentences import offers_choice
 from purecart.display.wording import condition_text, prediction, price
 from purecart.formatting import shown

@@ -7,8 +7,8 @@ import numpy as np
 
 from purecart.analysis.edges import edges_of
 from purecart.analysis.regions import Among
+from purecart.display.figures import figure_name, percent
 from purecart.display.names import short_forms
-from purecart.display.rates import figure_name, percent
 from purecart.display.wording import comparison, level_text, width
 from purecart.formatting import readable, shown
 from purecart.prediction.forecasts import class_named, figures_of, forecasts_of

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from purecart.analysis.edges import edges_of
-from purecart.display.rates import figure_name, notes_on, percent, share_text
+from purecart.display.figures import figure_name, notes_on, percent, share_text
 from purecart.display.wording import MOST_LEVELS, condition_text, counted, table
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import figures_of

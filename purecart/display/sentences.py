@@ -10,7 +10,7 @@ from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Span
 from purecart.analysis.rules import Rule, Sent
 from purecart.data.columns import is_missing
-from purecart.display.rates import figure_name, figure_text, notes_on, percent, share_text
+from purecart.display.figures import figure_name, figure_text, notes_on, percent, share_text
 from purecart.display.wording import (
     MOST_LEVELS,
     address_text,
@@ -27,6 +27,8 @@ from purecart.prediction.single import read_value
 from purecart.pruning.reasons import Explanation
 from purecart.tree.nodes import Address
 from purecart.tree.tree import Tree
+
+MOVES = {1: "rises to", 0: "stays at", -1: "falls to"}
 
 
 def sentence(subject: Any) -> str:
@@ -119,13 +121,7 @@ def _decision(decision: Decision) -> Iterator[str]:
     yield f"Over all rows, {name} is {figure_text(tree, decision.baseline)}."
     for step, child in zip(decision.steps, address, strict=True):
         node = int(tree.flat.first[node]) + child
-        way = (
-            "rises to"
-            if step.after > step.before
-            else "falls to"
-            if step.after < step.before
-            else "stays at"
-        )
+        way = MOVES[(step.after > step.before) - (step.after < step.before)]
         yield f"{_reason(tree, step, node)}, so it {way} {figure_text(tree, step.after)}."
     share = share_text(tree, node)
     value = prediction(decision.value)

@@ -1,7 +1,8 @@
 """Everything as plain text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import isclose
 from textwrap import shorten
 from typing import Any
@@ -13,9 +14,9 @@ from purecart.analysis.leaf_table import LeafTable, Sample
 from purecart.analysis.rules import Rules
 from purecart.analysis.survival import SurvivalCurves
 from purecart.analysis.trace import Trace
+from purecart.display.figures import figure_name, figure_text, percent
 from purecart.display.outline import outline
 from purecart.display.pruning_tables import links_table, path_table, selection_table, tuning_table
-from purecart.display.rates import figure_name, figure_text, percent
 from purecart.display.sentences import conditions_text, rule_notes, sentence
 from purecart.display.wording import MOST_LEVELS, abridged, counted, level_text, prediction, table
 from purecart.formatting import figure, shown
@@ -25,7 +26,7 @@ from purecart.pruning.reasons import Links
 from purecart.selection.selection import Selection
 from purecart.selection.tuning import Tuning
 from purecart.stage import staged
-from purecart.tree.tests import Multiway, Subset, Test
+from purecart.tree.tests import Test, Threshold
 from purecart.tree.tree import Printable, Tree
 
 PRINTED_ROWS = 60
@@ -156,12 +157,12 @@ def _curves(curves: SurvivalCurves, limit: int | None) -> list[str]:
 
 
 def test_text(test: Test) -> str:
-    if isinstance(test, Multiway | Subset):
-        groups = [
-            ", ".join(map(level_text, group[:MOST_LEVELS])) + ", …" * (len(group) > MOST_LEVELS)
-            for group in test.groups
-        ]
-        return f"{shown(test.feature)}: {' | '.join(groups[:MOST_LEVELS])}" + " | …" * (
-            len(groups) > MOST_LEVELS
-        )
-    return f"{shown(test.feature)} <= {test.threshold}"
+    if isinstance(test, Threshold):
+        return f"{shown(test.feature)} <= {test.threshold}"
+    groups = [_first_few(", ", map(level_text, group)) for group in test.groups]
+    return f"{shown(test.feature)}: {_first_few(' | ', groups)}"
+
+
+def _first_few(separator: str, texts: Iterable[str]) -> str:
+    few = list(islice(texts, MOST_LEVELS + 1))
+    return separator.join(few[:MOST_LEVELS] + ["…"] * (len(few) > MOST_LEVELS))

@@ -36,7 +36,7 @@ def rule_out_columns(state: Any, bests: Array, columns: Array) -> None:
     """Only a column whose gain is at least the average may win by its gain ratio."""
     total, count = 0.0, 0
     for column in range(len(bests)):
-        if bests[column].gain > -inf and not columns[column].wariness:
+        if bests[column].gain > -inf and columns[column].is_averaged:
             total, count = total + bests[column].gain / state.weight, count + 1
     for best in bests:
         is_eligible = count > 0 and best.gain / state.weight >= total / count - NEGLIGIBLE

@@ -99,10 +99,8 @@ def search(
             else:
                 best.gain = subsets.every_subset(state, sums, extras, candidates, sides)
             best.missing = sides[-1]
-            if columns[column].wariness and state.choice == GAIN:
-                best.discount = columns[column].wariness * share_by_chance(
-                    state, keys, scaled, sums
-                )
+            if columns[column].guard:
+                best.discount = columns[column].guard * share_by_chance(state, keys, scaled, sums)
         else:
             # Missing values come last, and so go right. To send them left, put them first.
             for turn in range(1 + has_missing):

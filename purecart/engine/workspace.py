@@ -91,8 +91,11 @@ class Progress(NamedTuple):
 
 
 STATE = record(**Rules.__annotations__, **Progress.__annotations__)
-COLUMN = record(n_levels=int, is_category=bool, is_discrete=bool, wariness=float, sign=int)
-"""`wariness`, from 0 to 1, is how far a method distrusts a column for its many levels."""
+COLUMN = record(
+    n_levels=int, is_category=bool, is_discrete=bool, guard=float, is_averaged=bool, sign=int
+)
+"""`guard` is the strength, from 0 to 1, of CART's guard against its many levels. `is_averaged`
+says whether it counts toward C4.5's average gain."""
 SAMPLE = record(row="i4", child="i4", count=int, target=float, exposure=float, weight=float)
 """A row at a node, or C4.5's part of one."""
 SCALED = record(weight=float, signal=float, given=float, slot="i4", count="i4")

@@ -8,7 +8,7 @@ from math import ulp
 from types import NoneType
 from typing import Any, get_args
 
-from purecart.data.columns import family as kind_of_value
+from purecart.data.columns import value_type
 from purecart.export.json_writer import FORMAT, VERSION
 from purecart.families import Family, family_of
 from purecart.parsing import amounts, number, typed
@@ -67,12 +67,8 @@ def _reading(part: str, read: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _distinct(values: Any) -> tuple[Any, ...]:
-    families = {kind_of_value(typed(value, str, int, float, bool)) for value in typed(values, list)}
-    if (
-        len(set(values)) < len(values)
-        or len(families) > 1
-        or any(value != value for value in values)
-    ):
+    types = {value_type(typed(value, str, int, float, bool)) for value in typed(values, list)}
+    if len(set(values)) < len(values) or len(types) > 1 or any(value != value for value in values):
         raise ValueError(f"{values!r:.40} should be distinct values of one type")
     return tuple(values)
 

@@ -10,7 +10,7 @@ from purecart.data.tables import holds
 from purecart.files.amounts import amount_in, is_number, marks_fitting
 from purecart.files.cells import Cells
 from purecart.files.dates import has_format, read_dates
-from purecart.files.kinds import guess_family
+from purecart.files.kinds import guess_value_type
 from purecart.files.levels import one_spelling, read_levels
 from purecart.files.numbers import plain_numbers, read_numbers
 from purecart.files.sheet import Sheet
@@ -30,13 +30,13 @@ class ColumnReader:
     learnt: Notation
 
     def read(self, name: str, held: str | Feature | None = None) -> Parsed:
-        """As a learnt feature; as a family, or `"levels"` of any family; or as it seems to be."""
+        """As a learnt feature; as a type of value, or `"levels"` of any; or as it seems to be."""
         model = held if isinstance(held, Feature) else None
-        family = holds(held) if isinstance(held, Feature) else held
+        value_type = holds(held) if isinstance(held, Feature) else held
         if isinstance(raw := self.sheet[name], Cells):
-            parsed = self.parse(Texts(name, raw, self.sheet.lines, self.missing(model)), family)
+            parsed = self.parse(Texts(name, raw, self.sheet.lines, self.missing(model)), value_type)
         else:
-            parsed = Parsed(read_column(name, raw, as_category=family == "levels"))
+            parsed = Parsed(read_column(name, raw, as_category=value_type == "levels"))
             if held == "numbers" and holds(parsed.column.feature) == "text":
                 raise ValueError(f"the file stores {name!r} as text; convert it to numbers there")
         if model and not parsed.column.is_blank:
@@ -59,20 +59,24 @@ class ColumnReader:
         pairs = zip(self.sheet.names, self.sheet.columns, strict=True)
         return [Texts(name, cells, self.sheet.lines, self.missing()) for name, cells in pairs]
 
-    def parse(self, texts: Texts, family: str | None) -> Parsed:
-        if family is None and (form := self.given.date_format) and has_format(texts.first, form):
-            family = "dates"
-        may_be_plain = family in (None, "numbers") and is_number(texts.first)
+    def parse(self, texts: Texts, value_type: str | None) -> Parsed:
+        if (
+            value_type is None
+            and (form := self.given.date_format)
+            and has_format(texts.first, form)
+        ):
+            value_type = "dates"
+        may_be_plain = value_type in (None, "numbers") and is_number(texts.first)
         if may_be_plain and (plain := plain_numbers(texts, self._decimal, self._mark_for)):
             return plain
         if not texts.counts:
             return Parsed(texts.column({}, "numbers"))
-        family = family or guess_family(texts)
-        if family == "numbers":
+        value_type = value_type or guess_value_type(texts)
+        if value_type == "numbers":
             return read_numbers(texts.in_any_case(), self._mark_for)
-        if family == "dates":
+        if value_type == "dates":
             return read_dates(texts.in_any_case(), self.given, self.learnt)
-        return Parsed(read_levels(texts, family))
+        return Parsed(read_levels(texts, value_type))
 
     @property
     def _decimal(self) -> str | None:

@@ -16,7 +16,7 @@ GRADE = re.compile(r"\(\d+\)|\d+-")
 FEW_NUMBERS = 10
 
 
-def guess_family(texts: Texts) -> str:
+def guess_value_type(texts: Texts) -> str:
     """Doubt goes to numbers, where a stray word is an error."""
     counts = texts.counts
 

@@ -10,16 +10,16 @@ from purecart.tree.schema import Feature, Value
 from purecart.tree.spelling import gist
 
 
-def read_levels(texts: Texts, family: str) -> Column:
+def read_levels(texts: Texts, value_type: str) -> Column:
     """Booleans or text; or for `"levels"`, numbers, unless that would lose a zero as in 1.10."""
-    if family == "booleans":
+    if value_type == "booleans":
         truth = {"1": True, "0": False}
-        return texts.column({text: truth.get(gist(text)) for text in texts.counts}, family)
-    if family == "levels":
+        return texts.column({text: truth.get(gist(text)) for text in texts.counts}, value_type)
+    if value_type == "levels":
         numbers = {text: each and each.value(".") for text, each in texts.amounts.items()}
         if all(value is not None and str(value) == text for text, value in numbers.items()):
-            return texts.column(numbers, family)
-    return texts.column({text: text for text in texts.counts}, family)
+            return texts.column(numbers, value_type)
+    return texts.column({text: text for text in texts.counts}, value_type)
 
 
 def one_spelling(column: Column, learnt: Feature | None) -> Column:

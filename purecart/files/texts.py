@@ -72,12 +72,12 @@ class Texts:
         others = {text for text in self.counts if text.casefold() in markers}
         return evolve(self, missing=self.missing | others) if others else self
 
-    def column(self, values: Mapping[str, Any], family: str) -> Column:
-        """From each known text's value, which is None for one that is not of the family."""
+    def column(self, values: Mapping[str, Any], value_type: str) -> Column:
+        """From each known text's value, which is None for one that is not of that type."""
         for text in (text for text, value in values.items() if value is None):
-            self.refuse_stray(text, family)
+            self.refuse_stray(text, value_type)
         codes, by_code = self.cells.distinct.codes, list(map(values.get, self._bare))
-        if family not in ("numbers", "dates"):
+        if value_type not in ("numbers", "dates"):
             return from_codes(self.name, codes, by_code)
         column = read_column(self.name, by_code)
         return evolve(column, values=column.values.take(codes))
@@ -85,11 +85,9 @@ class Texts:
     def rows_of(self, text: str) -> Array:
         return np.flatnonzero(self.cells.distinct.codes == self._bare.index(text))
 
-    def refuse_stray(self, text: str, family: str) -> NoReturn:
-        self.refuse(
-            text,
-            f" among {family}; correct it, list it in missing=, or name the column in categorical=",
-        )
+    def refuse_stray(self, text: str, value_type: str) -> NoReturn:
+        cure = "correct it, list it in missing=, or name the column in categorical="
+        self.refuse(text, f" among {value_type}; {cure}")
 
     def refuse(self, text: str, why: str) -> NoReturn:
         line = self.lines[self.rows_of(text)[0]]

@@ -43,9 +43,7 @@ def c45(
     )
     family = family_under(data, "entropy", fractional=True)
     rules = Rules(MULTIWAY, SHARE, C45, c45_leaf_rows=min_samples_leaf)
-    grow = Method(
-        family, rules, limits, threads, wariness=dict.fromkeys(_left_out_of_average(data), 1)
-    )
+    grow = Method(family, rules, limits, threads, left_out_of_average=_left_out_of_average(data))
     return pipe(data, grow, _collapse_useless, partial(_lower_thresholds, data), as_tree)
 
 

@@ -75,13 +75,13 @@ def cart(
         max_features=columns_to_draw(max_features, len(data.schema.features)),
         seed=0 if max_features is None else int(seeded(seed).integers(2**32)),
     )
-    wariness = _wariness(data.whole or data) if categories == "subset" else {}
+    guards = _guards(data.whole or data) if categories == "subset" else {}
     constraint = constraint_for(data.schema, monotone, of)
-    grow = Method(family, rules, limits, threads, criterion, wariness, constraint)
+    grow = Method(family, rules, limits, threads, criterion, guards, constraint)
     return pipe(data, grow, as_tree)
 
 
-def _wariness(data: Dataset) -> dict[str, float]:
+def _guards(data: Dataset) -> dict[str, float]:
     def of_column(column: int) -> float:
         codes = data.matrix[column, data.total_weights > 0]
         in_use = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.intp)))

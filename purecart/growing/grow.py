@@ -1,6 +1,6 @@
 """The steps that every grower shares: a data set to the engine, and its arrays to a tree."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TypeAlias
 
@@ -35,9 +35,10 @@ class Method:
     limits: Limits
     threads: int | None
     criterion: Criterion = None
-    wariness: Mapping[str, float] = field(factory=dict)
-    """How far, from 0 to 1, the choice of column distrusts each feature for its many levels."""
+    guards: Mapping[str, float] = field(factory=dict)
+    """How strongly, from 0 to 1, each feature's gain is discounted for its many levels."""
     constraint: Constraint | None = None
+    left_out_of_average: Collection[str] = ()
 
     def __call__(self, data: Dataset) -> GrownTree:
         """For a stack of folds, their trees are the children of a root that only holds them."""
@@ -62,8 +63,9 @@ class Method:
     def _problem(self, data: Dataset) -> growth.Problem:
         def column(feature: Feature, sign: int) -> tuple[float, ...]:
             is_category = feature.kind == "category" and not sign
-            wariness = self.wariness.get(feature.name, 0)
-            return len(feature.levels), is_category, feature.kind != "number", wariness, sign
+            is_discrete, guard = feature.kind != "number", self.guards.get(feature.name, 0)
+            is_averaged = feature.name not in self.left_out_of_average
+            return len(feature.levels), is_category, is_discrete, guard, is_averaged, sign
 
         constraint = self.constraint or Constraint((0,) * len(data.schema.features))
         columns = list(map(column, data.schema.features, constraint.signs))

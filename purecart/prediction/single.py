@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from purecart.data.columns import as_number, family, is_missing
+from purecart.data.columns import as_number, is_missing, value_type
 from purecart.data.tables import as_mapping, can_stand_for, require_columns, wrong_kind
 from purecart.tree.nodes import Branch
 from purecart.tree.schema import Feature, Schema
@@ -57,7 +57,7 @@ def read_value(feature: Feature, value: Any) -> Any:
     """A level, or a float to compare with a cut, or None for a missing value."""
     if is_missing(value):
         return None
-    found = family(value)
+    found = value_type(value)
     if found not in ("text", "numbers", "booleans") and str(value) in feature.codes:
         return str(value)  # a category of another type, such as an interval, is known by its text
     if not can_stand_for(found, feature):

@@ -3,7 +3,7 @@ import pytest
 from attrs import evolve
 
 import purecart as pc
-from purecart.display.rates import percent
+from purecart.display.figures import percent
 from tests.helpers import messy, table
 
 

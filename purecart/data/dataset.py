@@ -106,11 +106,14 @@ class Dataset:
         return self.weights if self.given_counts is None else read_only(self.weights * self.counts)
 
     @cached_property
+    def present_counts(self) -> Array:
+        """The counts, with 0 for a row of no weight."""
+        has_weights = self.given_weights is not None
+        return read_only(self.counts * (self.weights > 0)) if has_weights else self.counts
+
+    @cached_property
     def sample_size(self) -> int:
-        """The number of rows that are present, by their counts."""
-        return int(
-            (self.counts if self.given_weights is None else self.counts[self.weights > 0]).sum()
-        )
+        return int(self.present_counts.sum())
 
     @property
     def mean_weight(self) -> float:

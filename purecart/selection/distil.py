@@ -27,7 +27,7 @@ BORROWED = 0.45
 """The share of a blurred row's cells that come from a neighbour."""
 N_PARTITIONS, N_PARTS = 8, 20
 """Neighbours share a leaf in one of so many trees, of at most so many leaves."""
-MOST_CLASSES = 4
+N_LIKELIEST = 4
 """Growing sees so many of a row's likeliest classes. Forecasts use them all."""
 
 
@@ -69,7 +69,7 @@ def distil(
 
 def _blurred(data: Dataset, seed: int) -> Dataset:
     """The real rows, and more that each take some of their cells from a similar row."""
-    random, present = seeded(seed), data.counts * (data.weights > 0)
+    random, present = seeded(seed), data.present_counts
     size = max(N_BLURRED, len(data)) // N_PARTITIONS
     bases = random.choice(len(data), (N_PARTITIONS, size), p=present / data.sample_size)
     donors = np.concatenate([_neighbours(data, rows, random) for rows in bases])
@@ -83,7 +83,7 @@ def _blurred(data: Dataset, seed: int) -> Dataset:
 def _neighbours(data: Dataset, rows: Array, random: "np.random.Generator") -> Array:
     least, seed = max(data.sample_size // N_PARTS, 2), int(random.integers(2**32))
     leaves = leaves_of(cart(data, min_samples_leaf=least, max_features=0.5, seed=seed), data.matrix)
-    order, present = stable_order(leaves), data.counts * (data.weights > 0)
+    order, present = stable_order(leaves), data.present_counts
     sizes, ends = np.bincount(leaves, present).astype(np.int64), present[order].cumsum()
     last = sizes.cumsum()[leaves[rows]]
     neighbours: Array = order[ends.searchsorted(last - random.integers(sizes[leaves[rows]]))]
@@ -94,9 +94,9 @@ def _taught(teacher: Callable[[Dataset], Any], rows: Dataset) -> Lesson:
     answers, classes = np.asarray(teacher(rows), float), rows.schema.classes
     answers = answers[:, None] if answers.ndim == 1 else answers
     is_right = answers.shape == (len(rows), len(classes) or 1) and np.isfinite(answers).all()
-    if not is_right or (
-        classes and not ((answers >= 0).all() and np.allclose(answers.sum(1), 1, 1e-4))
-    ):
+    if is_right and classes:
+        is_right = (answers >= 0).all() and np.allclose(answers.sum(1), 1, 1e-4)
+    if not is_right:
         wanted = (
             f"the probabilities of the {len(classes)} classes" if classes else "a finite number"
         )
@@ -110,7 +110,7 @@ def _as_data(lesson: Lesson) -> Dataset:
     schema = evolve(rows.schema, exposure=None, event=None)
     if not schema.classes:
         return Dataset(schema, rows.matrix, answers[:, 0], rows.weights)
-    likeliest = (-answers).argsort(axis=1, kind="stable")[:, :MOST_CLASSES]
+    likeliest = (-answers).argsort(axis=1, kind="stable")[:, :N_LIKELIEST]
     at, classes = np.indices(likeliest.shape)[0].ravel(), likeliest.ravel()
     return Dataset(schema, rows.matrix[:, at], classes, answers[at, classes] * rows.weights[at])
 

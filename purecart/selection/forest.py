@@ -40,10 +40,10 @@ def best_forest(data: Dataset, seed: int) -> Forest:
 
 
 def _forest(data: Dataset, columns: float, leaf: int, seed: int) -> Forest:
-    present = data.counts * (data.weights > 0)
+    shares = data.present_counts / data.sample_size
 
     def grown(own_seed: int) -> tuple[Tree, Array]:
-        counts = seeded(own_seed).multinomial(data.sample_size, present / data.sample_size)
+        counts = seeded(own_seed).multinomial(data.sample_size, shares)
         grow = cart(max_features=columns, min_samples_leaf=leaf, seed=own_seed, threads=1)
         return grow(data.fold(counts)), counts == 0
 

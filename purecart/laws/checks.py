@@ -108,8 +108,14 @@ def _as_functions(laws: Laws) -> list[Any]:
     given = [laws] if isinstance(laws, str) or callable(laws) else list(laws)
     if not given:
         raise ValueError("laws= lists nothing to check")
-    for name in filter(lambda law: not callable(law), given):
-        require_one_of("a law", name, *BY_NAME)
+    for law in given:
+        if not callable(law):
+            require_one_of("a law", law, *BY_NAME)
+        elif getattr(law, "__module__", None) == pruning_is_optimal.__module__ or law is nested:
+            raise TypeError(
+                f"{law.__name__} compares several prunings, so laws= cannot take it; "
+                "use check_alpha_pruner or check_nested_pruners"
+            )
     return [law if callable(law) else BY_NAME[law] for law in given]
 
 

@@ -10,7 +10,7 @@ from purecart.laws.oracle import (
     SURELY_EQUAL,
     count_leaves,
     first_difference,
-    require,
+    report,
     why_not_a_pruning,
 )
 from purecart.pruning.costs import Cost
@@ -29,8 +29,8 @@ def alphas_increase(tree: Tree, /, *, cost: Cost | None = None, path: Steps = No
     >>> laws.alphas_increase(tree)
     """
     alphas = [step.alpha for step in path or pruning_path(tree, cost=cost)]
-    rises = alphas[0] == 0 and all(a < b for a, b in pairwise(alphas))
-    require(rises, "alphas_increase", "α does not rise strictly from 0", alphas=alphas, tree=tree)
+    if not (alphas[0] == 0 and all(a < b for a, b in pairwise(alphas))):
+        report("alphas_increase", "α does not rise strictly from 0", alphas=alphas, tree=tree)
 
 
 def path_is_nested(tree: Tree, /, *, cost: Cost | None = None, path: Steps = None) -> None:
@@ -43,11 +43,10 @@ def path_is_nested(tree: Tree, /, *, cost: Cost | None = None, path: Steps = Non
         problem = why_not_a_pruning(after := step.tree, before)
         if index and count_leaves(after) >= count_leaves(before):
             problem = "a step cuts nothing"
-        require(
-            not problem, "path_is_nested", problem or "", alpha=step.alpha, tree=tree, result=after
-        )
+        report("path_is_nested", problem, alpha=step.alpha, tree=tree, result=after)
         before = after
-    require(count_leaves(before) == 1, "path_is_nested", "it does not end at the root", tree=tree)
+    if count_leaves(before) > 1:
+        report("path_is_nested", "it does not end at the root", tree=tree)
 
 
 def pruning_is_monotone(
@@ -63,17 +62,9 @@ def pruning_is_monotone(
     >>> laws.pruning_is_monotone(tree)
     """
     at, points = _setting(tree, alphas, cost, pruner)
-    for (a, larger), (b, smaller) in pairwise((alpha, at(tree, alpha)) for alpha in points):
-        problem = why_not_a_pruning(smaller, larger)
-        require(
-            not problem,
-            "pruning_is_monotone",
-            problem or "",
-            alphas=(a, b),
-            tree=tree,
-            lower=larger,
-            higher=smaller,
-        )
+    for (a, lower), (b, higher) in pairwise((alpha, at(tree, alpha)) for alpha in points):
+        problem = why_not_a_pruning(higher, lower)
+        report("pruning_is_monotone", problem, alphas=(a, b), tree=tree, lower=lower, higher=higher)
 
 
 def pruning_is_optimal(
@@ -94,21 +85,22 @@ def pruning_is_optimal(
     at, points = _setting(tree, alphas, cost, pruner)
     for alpha in points if alphas else oracle.with_just_below(points):
         result = at(tree, alpha)
-        least, smallest = oracle.optimum(tree, alpha, cost, SURELY_EQUAL)
-        if not (problem := why_not_a_pruning(result, tree)):
-            achieved = oracle.penalised_cost(result, alpha, cost)
-            lenient, _ = oracle.optimum(tree, alpha, cost, SURELY_APART)
-            if achieved > lenient + SURELY_APART * abs(least):
-                ours, best = (round(float(each), 10) for each in (achieved, least))
-                problem = f"C_α is {ours}, and a subtree has {best}"
-            elif count_leaves(result) > (most_leaves := count_leaves(smallest)):
-                problem = (
-                    f"it keeps {count_leaves(result)} leaves, and {most_leaves} would do as well"
-                )
-            problem = problem and f"{problem}\nthey part {first_difference(result, smallest)}"
-        require(
-            not problem, "pruning_is_optimal", problem or "", alpha=alpha, tree=tree, result=result
-        )
+        problem = why_not_a_pruning(result, tree) or _why_not_optimal(result, tree, alpha, cost)
+        report("pruning_is_optimal", problem, alpha=alpha, tree=tree, result=result)
+
+
+def _why_not_optimal(result: Tree, tree: Tree, alpha: float, cost: Cost | None) -> str | None:
+    least, smallest = oracle.optimum(tree, alpha, cost, SURELY_EQUAL)
+    lenient, _ = oracle.optimum(tree, alpha, cost, SURELY_APART)
+    achieved = oracle.penalised_cost(result, alpha, cost)
+    if achieved > lenient + SURELY_APART * abs(least):
+        ours, best = (round(float(each), 10) for each in (achieved, least))
+        problem = f"C_α is {ours}, and a subtree has {best}"
+    elif (kept := count_leaves(result)) > (enough := count_leaves(smallest)):
+        problem = f"it keeps {kept} leaves, and {enough} would do as well"
+    else:
+        return None
+    return f"{problem}\nthey part {first_difference(result, smallest)}"
 
 
 def pruning_composes(
@@ -128,15 +120,11 @@ def pruning_composes(
     for a, first in pruned.items():
         for b in points:
             twice, once = at(first, b), pruned[max(a, b)]
-            require(
-                twice == once,
-                "pruning_composes",
-                "" if twice == once else f"the results differ {first_difference(twice, once)}",
-                alphas=(a, b),
-                tree=tree,
-                twice=twice,
-                once=once,
-            )
+            if twice != once:
+                problem = f"the results differ {first_difference(twice, once)}"
+                report(
+                    "pruning_composes", problem, alphas=(a, b), tree=tree, twice=twice, once=once
+                )
 
 
 def _setting(

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 from purecart.analysis.questions import disagreement
-from purecart.laws.oracle import first_difference, require, why_not_a_pruning
+from purecart.laws.oracle import first_difference, report, why_not_a_pruning
 from purecart.tree.tree import Tree
 
 Transform: TypeAlias = Callable[[Tree], Tree]
@@ -16,11 +16,9 @@ def only_prunes(f: Transform, tree: Tree, /) -> None:
 
     >>> laws.only_prunes(pc.truncate(depth=1), tree)
     """
-    result = f(tree)
-    problem = (
-        why_not_a_pruning(result, tree) if isinstance(result, Tree) else "it did not return a Tree"
-    )
-    require(not problem, "only_prunes", problem or "", tree=tree, result=result)
+    if not isinstance(result := f(tree), Tree):
+        report("only_prunes", "it did not return a Tree", tree=tree, result=result)
+    report("only_prunes", why_not_a_pruning(result, tree), tree=tree, result=result)
 
 
 def idempotent(f: Transform, tree: Tree, /) -> None:
@@ -28,17 +26,10 @@ def idempotent(f: Transform, tree: Tree, /) -> None:
 
     >>> laws.idempotent(pc.prune(alpha=1.0), tree)
     """
-    twice = f(once := f(tree))
-    require(
-        once == twice,
-        "idempotent",
-        ""
-        if once == twice
-        else f"a second application changed the tree {first_difference(once, twice)}",
-        tree=tree,
-        once=once,
-        twice=twice,
-    )
+    once = f(tree)
+    if (twice := f(once)) != once:
+        problem = f"a second application changed the tree {first_difference(once, twice)}"
+        report("idempotent", problem, tree=tree, once=once, twice=twice)
 
 
 def nested(family: Callable[[Any], Transform], tree: Tree, /, *, over: Iterable[Any]) -> None:
@@ -48,15 +39,9 @@ def nested(family: Callable[[Any], Transform], tree: Tree, /, *, over: Iterable[
     """
     for (a, simpler), (b, larger) in pairwise((value, family(value)(tree)) for value in over):
         problem = why_not_a_pruning(simpler, larger)
-        require(
-            not problem,
-            "nested",
-            problem or "",
-            values=(a, b),
-            tree=tree,
-            simpler=simpler,
-            larger=larger,
-        )
+        if problem and not why_not_a_pruning(larger, simpler):
+            problem += "\nthe later value prunes more; does over= list the simplest first?"
+        report("nested", problem, values=(a, b), tree=tree, simpler=simpler, larger=larger)
 
 
 def preserves_predictions(
@@ -67,11 +52,6 @@ def preserves_predictions(
     >>> laws.preserves_predictions(pc.merge_leaves(), tree)
     """
     row = disagreement(tree, result := f(tree), of=of, within=within)
-    require(
-        row is None,
-        "preserves_predictions",
-        "the trees differ on a row",
-        row=row,
-        tree=tree,
-        result=result,
-    )
+    if row is not None:
+        problem = "the trees differ on a row"
+        report("preserves_predictions", problem, row=row, tree=tree, result=result)

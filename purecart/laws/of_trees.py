@@ -8,7 +8,7 @@ from typing import Any
 from attrs import asdict
 
 from purecart.families import ClassStats, MeanStats, MedianStats, RateStats
-from purecart.laws.oracle import address_of, deviance_at, is_same_mean, nodes_with_trails, require
+from purecart.laws.oracle import address_of, deviance_at, is_same_mean, nodes_with_trails, report
 from purecart.tree.nodes import Branch, Leaf
 from purecart.tree.tests import arity, check_test
 from purecart.tree.tree import Tree
@@ -19,11 +19,12 @@ def well_formed(tree: Tree, /) -> None:
 
     >>> laws.well_formed(tree)
     """
-    require(isinstance(tree, Tree), "well_formed", f"expected a Tree, not {type(tree).__name__}")
+    if not isinstance(tree, Tree):
+        report("well_formed", f"expected a Tree, not {type(tree).__name__}")
     for node, trail in nodes_with_trails(tree.root):
         problem = _own_fault(tree, node) or (isinstance(node, Branch) and _branch_fault(tree, node))
         if problem:
-            require(False, "well_formed", f"{problem}, at {address_of(trail)}: {node!r:.300}")
+            report("well_formed", f"{problem}, at {address_of(trail)}: {node!r:.300}")
 
 
 def _own_fault(tree: Tree, node: Any) -> str | None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from math import fsum, isclose, log, log1p
+from operator import mul
 from typing import Any, TypeAlias
 
 from attrs import astuple
@@ -18,8 +20,9 @@ SURELY_EQUAL, SURELY_APART = Fraction(1, 10**13), Fraction(1, 10**10)
 """Relative gaps within which two costs surely are equal, and beyond which they surely differ."""
 
 
-def require(holds: object, law: str, problem: str, **exhibits: Any) -> None:
-    if not holds:
+def report(law: str, problem: str | None, **exhibits: Any) -> None:
+    """Raises, if there is a problem."""
+    if problem:
         shown = (
             f"{name}:\n{_drawn(value)}" if isinstance(value, Tree) else f"{name} = {value!r}"
             for name, value in exhibits.items()
@@ -74,23 +77,16 @@ def is_same_mean(a: float, b: float, stats: Any) -> bool:
 
 def _says_the_same(a: Any, b: Any) -> bool:
     ours, theirs = a.stats, b.stats
-    if (
-        type(ours) is not type(theirs)
-        or not isclose(ours.weight, theirs.weight)
-        or a.proba != b.proba
-    ):
+    if type(ours) is not type(theirs) or a.proba != b.proba:
+        return False
+    if not isclose(ours.weight, theirs.weight):
         return False
     if hasattr(theirs, "counts"):
-        return (
-            a.value == b.value
-            and len(ours.counts) == len(theirs.counts)
-            and all(map(isclose, ours.counts, theirs.counts))
-        )
+        is_alike = a.value == b.value and len(ours.counts) == len(theirs.counts)
+        return is_alike and all(map(isclose, ours.counts, theirs.counts))
     if not hasattr(theirs, "sse"):
-        return isclose(a.value, b.value) and all(
-            isclose(x, y, abs_tol=1e-14 * getattr(theirs, "events", 0))
-            for x, y in zip(astuple(ours), astuple(theirs), strict=True)
-        )
+        is_near = partial(isclose, abs_tol=1e-14 * getattr(theirs, "events", 0))
+        return isclose(a.value, b.value) and all(map(is_near, astuple(ours), astuple(theirs)))
     means = (a.value, b.value), (ours.mean, theirs.mean)
     return isclose(ours.sse, theirs.sse) and all(is_same_mean(x, y, theirs) for x, y in means)
 
@@ -126,14 +122,8 @@ def prior_counts(tree: Tree, counts: tuple[float, ...]) -> list[Fraction]:
 
 def expected_loss(tree: Tree, counts: tuple[float, ...], label: Any) -> Fraction:
     said, loss = tree.schema.classes.index(label), tree.objective.loss
-    weighted = enumerate(prior_counts(tree, counts))
-    return sum(
-        (
-            count * Fraction(loss[truth][said] if loss else truth != said)
-            for truth, count in weighted
-        ),
-        Fraction(),
-    )
+    losses = [row[said] for row in loss] if loss else [code != said for code in range(len(counts))]
+    return sum(map(mul, prior_counts(tree, counts), map(Fraction, losses)), Fraction())
 
 
 def deviance_at(stats: Any, rate: float) -> float:
@@ -165,9 +155,7 @@ def leaf_cost(tree: Tree, node: Any, cost: Cost | None) -> Fraction:
     counts = prior_counts(tree, node.stats.counts)
     if objective.loss and objective.class_totals:
         stakes = [sum(map(Fraction, row)) for row in objective.loss]
-        at_stake = sum(
-            a * b for a, b in zip(prior_counts(tree, objective.class_totals), stakes, strict=True)
-        )
+        at_stake = sum(map(mul, prior_counts(tree, objective.class_totals), stakes))
         scale = Fraction(fsum(objective.class_totals)) / (at_stake or 1)
         counts = [count * stake * scale for count, stake in zip(counts, stakes, strict=True)]
     weight = sum(counts)

@@ -321,3 +321,10 @@ def test_a_missing_extra_is_named(module, absent, extra):
         f"[{extra}] extra"
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     )
+
+
+def test_values_in_the_wrong_order_and_laws_of_the_wrong_kind_are_named(loan_tree):
+    with pytest.raises(AssertionError, match="simplest first"):
+        laws.nested(lambda depth: pc.truncate(depth=depth), loan_tree, over=[2, 1])
+    with pytest.raises(TypeError, match="use check_alpha_pruner"):
+        laws.check_pruner(pc.truncate(depth=1), laws=[laws.pruning_is_monotone])

@@ -108,6 +108,11 @@ class Scorer:
 
 def scorer_for(tree: Tree, cost: Cost | None, data: Dataset, metric: Metric | None) -> Scorer:
     family = tree.family
+    if str(metric) == "auc":
+        raise ValueError(
+            "the AUC is no sum over rows, so it cannot score a path; choose by metric='brier', "
+            "or give metric='auc' to tune or cross_score"
+        )
     if metric is not None:
         require_one_of("metric", metric, *family.metrics)
     metrics = (metric,) if metric else family.choosing_metrics(cost)

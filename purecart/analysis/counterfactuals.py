@@ -17,11 +17,11 @@ from purecart.analysis.search import Bounded, Row, find_leaf, require_few_steps
 from purecart.arrays import Array
 from purecart.prediction.forecasts import figures_of, one_class
 from purecart.prediction.single import as_row, read_value
-from purecart.tree.schema import Feature, as_tuple, moment_at
+from purecart.tree.schema import MICROSECOND, Feature, as_tuple, moment_at
 from purecart.tree.tests import with_surrogates
 from purecart.tree.tree import Tree
 
-DAY = 86_400e6
+DAY = timedelta(days=1)
 
 
 def sufficient_reason(
@@ -70,10 +70,10 @@ def nearest_flip(
     elif above is not None and not isinstance(to, bool | np.bool_):
         raise ValueError(f"with above=, to= is True for above it or False for not; got {to!r}")
     else:
-        is_wanted = decisions == (
-            schema.class_code(to, "to") if schema.classes and above is None else to
-        )
-    units = {name: _unit(schema[name], given) for name, given in (scale or {}).items()}
+        is_class = schema.classes and above is None
+        is_wanted = decisions == (schema.class_code(to, "to") if is_class else to)
+    scales = dict.fromkeys(tree.flat.features) | dict(scale or {})
+    units = {name: _unit(schema[name], given) for name, given in scales.items()}
     held = {schema[name].name for name in as_tuple(fixed)}
     values = {name: _known(schema[name], row[name]) for name in tree.flat.features}
     start = {
@@ -125,11 +125,10 @@ def _move(condition: Condition, value: Any, units: Mapping[str, float]) -> tuple
         least = max(nextafter(condition.above, inf), condition.above + is_date)
     if (nearest := min(max(value, least), condition.at_most)) == value:
         return None
+    distance = abs(nearest - value) / units[feature.name]
     if feature.is_duration:
-        distance = abs(nearest - value) / units.get(feature.name, DAY / 1e6)
         return distance, _duration_near(nearest, condition)
-    unit = units.get(feature.name, DAY if is_date else 1.0)
-    return abs(nearest - value) / unit, moment_at(nearest) if is_date else nearest
+    return distance, moment_at(nearest) if is_date else nearest
 
 
 def _duration_near(seconds: float, span: Span) -> timedelta | float:
@@ -166,10 +165,13 @@ def _exactly(feature: Feature, value: Any) -> Condition:
     return Span(feature, None if known == -inf else nextafter(known, -inf), known, False)
 
 
-def _unit(feature: Feature, scale: float | timedelta) -> float:
+def _unit(feature: Feature, scale: float | timedelta | None) -> float:
+    """In the terms of its cuts: microseconds for a date, and seconds for a duration."""
     is_date = feature.kind == "date"
+    if scale is None:
+        scale = DAY if is_date or feature.is_duration else 1.0
     if isinstance(scale, timedelta):
-        scale = scale / timedelta(days=1) if is_date else scale.total_seconds()
+        scale = scale / DAY if is_date else scale.total_seconds()
     if not (isinstance(scale, Real) and 0 < float(scale) < inf):
         raise ValueError(f"the scale of {feature.name!r} must be above 0; got {scale!r}")
-    return float(scale) * (DAY if is_date else 1.0)
+    return float(scale) * (DAY / MICROSECOND if is_date else 1.0)

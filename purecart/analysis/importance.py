@@ -44,11 +44,9 @@ def importance(
     gains[abs(gains) <= ROUNDING * abs(costs)] = 0.0
     totals = dict.fromkeys(tree.schema.names, 0.0)
     branches = np.flatnonzero(flat.arity)
-    nodes = flat.nodes
-    for index, gain, whole in zip(
-        branches.tolist(), gains[branches].tolist(), costs[branches].tolist(), strict=True
-    ):
-        test = nodes[index].test
+    columns = branches.tolist(), gains[branches].tolist(), costs[branches].tolist()
+    for index, gain, whole in zip(*columns, strict=True):
+        test = flat.nodes[index].test
         share = getattr(test, "known_gain", None) if cost in (None, own) else None
         earned = gain if share is None else share * whole
         totals[test.feature] += earned

@@ -4,7 +4,7 @@ from math import fsum, isnan
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import astuple, field, frozen
 
 from purecart.analysis.rules import Rule, rules
 from purecart.arrays import Array, ratio
@@ -76,18 +76,8 @@ def leaf_table(tree: Tree, /, *, on: Dataset | None = None, of: Any = None) -> L
         terms = _stability_terms(own, new).tolist()
     columns = own, rules(tree, of=of), figures_of(tree, of)[leaves].tolist(), new, terms
     return LeafTable(
-        LeafRow(
-            at.rows,
-            at.share,
-            at.observed,
-            at.interval,
-            id=id,
-            rule=rule,
-            forecast=forecast,
-            new=other,
-            psi=term,
-        )
-        for id, (at, rule, forecast, other, term) in enumerate(zip(*columns, strict=True))
+        LeafRow(*astuple(at, recurse=False), id=id, rule=rule, forecast=forecast, new=new, psi=psi)
+        for id, (at, rule, forecast, new, psi) in enumerate(zip(*columns, strict=True))
     )
 
 
@@ -102,17 +92,13 @@ def _samples(tree: Tree, table: NodeStatistics, one_row: float, codes: Array) ->
     with np.errstate(divide="ignore", invalid="ignore"):
         estimates = tree.family.estimates(table, one_row, codes)
     columns = table.weight / one_row, ratio(table.weight, table.weight.sum()), *estimates
-    return [
-        Sample(
-            float(f"{rows:.13g}"),
-            share,
-            observed if rows else None,
-            (low, high) if rows and not isnan(low) else None,
-        )
-        for rows, share, observed, low, high in zip(
-            *(each.tolist() for each in columns), strict=True
-        )
-    ]
+    return list(map(_sample, *(each.tolist() for each in columns)))
+
+
+def _sample(rows: float, share: float, observed: float, low: float, high: float) -> Sample:
+    if not rows:
+        return Sample(0.0, share, None, None)
+    return Sample(float(f"{rows:.13g}"), share, observed, None if isnan(low) else (low, high))
 
 
 def _stability_terms(old: list[Sample], new: list[Sample]) -> Array:

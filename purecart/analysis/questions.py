@@ -44,14 +44,11 @@ def disagreement(a: Tree, b: Tree, /, *, of: Any = None, within: float = 0.0) ->
     numbers: dict[Any, int] = {}
     (our_scores, their_scores), slack = _compared([a, b], of, within)
     ours, theirs = _behaviours(a, our_scores, numbers), _behaviours(b, their_scores, numbers)
-    left, right = (
-        Bounded(*pair)
-        for pair in (((a, our_scores), (b, their_scores)) if slack else ((a, ours), (b, theirs)))
-    )
+    left = Bounded(a, our_scores if slack else ours)
+    right = Bounded(b, their_scores if slack else theirs)
 
     def must_agree(i: int, j: int, _: Region) -> bool:
-        gap = max(left.high[i] - right.low[j], right.high[j] - left.low[i])
-        return ours[i] == theirs[j] or (slack > 0 and gap <= slack)
+        return ours[i] == theirs[j] or (slack > 0 and _widest_gap(left, i, right, j) <= slack)
 
     region = {name: anything(feature) for name, feature in features.items()}
     found = find_region(left, right, region, must_agree)
@@ -111,9 +108,8 @@ def monotonic_violation(
     region[feature] = region[raised] = evolve(region[feature], missing=False)
 
     def is_hopeless(i: int, j: int, region: Region) -> bool:
-        return lower.high[i] <= higher.low[j] + slack or not _can_rise(
-            region[feature], region[raised]
-        )
+        can_fall = lower.high[i] > higher.low[j] + slack
+        return not (can_fall and _can_rise(region[feature], region[raised]))
 
     found = find_region(lower, higher, region, is_hopeless)
     if found is None:
@@ -138,15 +134,14 @@ def dependence(tree: Tree, /, *, feature: str, of: Any = None) -> tuple[Row, Row
     behaviours = _behaviours(tree, scores, {})
 
     def reads_it(branch: int, below: list[bool]) -> bool:
-        return any(below) or any(
-            t.feature == feature for t, _ in with_surrogates(flat.nodes[branch].test)
-        )
+        tests = with_surrogates(flat.nodes[branch].test)
+        return any(below) or any(test.feature == feature for test, _ in tests)
 
     reads = flat.fold([False] * len(flat), reads_it)
 
     def must_agree(i: int, j: int, _: Region) -> bool:
-        gap = max(one.high[i] - twin.low[j], twin.high[j] - one.low[i])
-        return gap <= slack or (behaviours[i] == behaviours[j] and not (reads[i] or reads[j]))
+        is_blind = behaviours[i] == behaviours[j] and not (reads[i] or reads[j])
+        return is_blind or _widest_gap(one, i, twin, j) <= slack
 
     region = everything(tree.schema) | {other: anything(tree.schema[feature])}
     if (found := find_region(one, twin, region, must_agree)) is None:
@@ -159,12 +154,14 @@ def _compared(trees: list[Tree], of: Any, within: float) -> tuple[list[list[Any]
     """Each tree's nodes' values or, with room for them to differ, their figures; and that room."""
     if not (slack := tolerance_for(of, within)):
         return [[node.value for node in tree.flat.nodes] for tree in trees], slack
-    of = (
-        trees[0].schema.classes[0]
-        if one_class(trees[0], of) is None and trees[0].schema.classes
-        else of
-    )
+    if one_class(trees[0], of) is None and trees[0].schema.classes:
+        of = trees[0].schema.classes[0]
     return [figures_of(tree, of).tolist() for tree in trees], slack
+
+
+def _widest_gap(a: Bounded, i: int, b: Bounded, j: int) -> Any:
+    """Between a leaf below one node and a leaf below the other."""
+    return max(a.high[i] - b.low[j], b.high[j] - a.low[i])
 
 
 def _can_rise(low: Any, high: Any) -> bool:

@@ -1,6 +1,7 @@
 """A tree as one rule for each leaf."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from attrs import field, frozen
@@ -87,16 +88,9 @@ def rules(tree: Tree, /, *, of: Any = None, surrogates: bool = False) -> Rules:
         ]
 
     top: Seed = ((), tree.root, {})
+    rule = partial(Rule, tree=tree, of=of, shows_surrogates=surrogates)
     return Rules(
-        Rule(
-            address,
-            tuple(conditions.values()),
-            node.value,
-            node.stats,
-            tree=tree,
-            of=of,
-            shows_surrogates=surrogates,
-        )
+        rule(address, tuple(conditions.values()), node.value, node.stats)
         for address, node, conditions in preorder(top, narrowed)
         if isinstance(node, Leaf)
     )

@@ -77,33 +77,18 @@ def dataset(
     require_columns(table, [*set_aside, *drop, *categorical])
     y = y if target is None else table[target]
     by_row = {k: table[v] if isinstance(v, str) else v for k, v in by_row.items() if v is not None}
-    whole = (
-        {"the table": X} if hasattr(X, "iloc") else {f"column {k!r}": v for k, v in table.items()}
+    parts = {f"column {name!r}": raw for name, raw in table.items()}
+    require_one_order(
+        ({"the table": X} if hasattr(X, "iloc") else parts) | {"the target": y} | by_row
     )
-    require_one_order(whole | {"the target": y} | by_row)
     kept = [name for name in table if name not in set_aside and name not in drop]
 
     if target is None and isinstance(own_name := getattr(y, "name", None), str) and own_name:
         target = own_name
-    if model:
-        shared = set(kept)
-        columns = [
-            read_as(f, table[f.name], spell=True) for f in model.features if f.name in shared
-        ]
-    else:
-        columns = [_read(name, table[name], categorical) for name in kept]
-    if not columns:
-        raise ValueError(
-            "the table has no features" + (f" of {some(model.names)}" if model else "")
-        )
-    for column in columns:
-        _limit(f"column {column.feature.name!r}", len(column.feature.levels), MOST_LEVELS, "levels")
+    columns = _features({name: table[name] for name in kept}, model, categorical)
     outcome = _read_target(target or (model.target if model else "y"), y, task, model, categorical)
-    for column in columns:
-        if column.feature.name == target and _is_same(column, outcome):
-            raise ValueError(
-                f"the target {target!r} is also among the features; give target= for y"
-            )
+    if any(column.feature.name == target and _is_same(column, outcome) for column in columns):
+        raise ValueError(f"the target {target!r} is also among the features; give target= for y")
     by_row = {name: READERS[name](raw) for name, raw in by_row.items()}
     lengths = {column.feature.name: column.values for column in columns}
     lengths |= {"the target": outcome.values} | by_row
@@ -130,9 +115,8 @@ def dataset(
         event=by_row.get("event"),
     )
     if by_row and not data.sample_size:
-        raise ValueError(
-            f"the {' or '.join(sorted(by_row.keys() - {'groups', 'event'}))} are all zero"
-        )
+        sizes = sorted(by_row.keys() - {"groups", "event"})
+        raise ValueError(f"the {' or '.join(sizes)} are all zero")
     return data
 
 
@@ -142,13 +126,9 @@ def schema_of(like: Like | None) -> Schema | None:
 
 def as_names(names: Any) -> Any:
     """One name means that column, not its letters."""
-    return (
-        [names]
-        if isinstance(names, str)
-        else names
-        if isinstance(names, Mapping)
-        else list(map(str, names))
-    )
+    if isinstance(names, str):
+        return [names]
+    return names if isinstance(names, Mapping) else list(map(str, names))
 
 
 def _companions(
@@ -160,6 +140,21 @@ def _companions(
         raise ValueError("give exposure= for counts or event= for times, but not both")
     learnt = {name: getattr(model, name, None) for name in given}
     return found or {name: column for name, column in learnt.items() if column in table}
+
+
+def _features(
+    table: Mapping[str, Any], model: Schema | None, categorical: Categorical
+) -> list[Column]:
+    if model:
+        columns = [read_as(f, table[f.name], spell=True) for f in model.features if f.name in table]
+    else:
+        columns = [_read(name, raw, categorical) for name, raw in table.items()]
+    if not columns:
+        wanted = f" of {some(model.names)}" if model else ""
+        raise ValueError(f"the table has no features{wanted}")
+    for column in columns:
+        _limit(f"column {column.feature.name!r}", len(column.feature.levels), MOST_LEVELS, "levels")
+    return columns
 
 
 def _is_same(column: Column, target: Column) -> bool:
@@ -190,11 +185,8 @@ def _read_target(
         column = read_as(evolve(model.outcome, name=name), raw, spell=True)
         task = model.task
     else:
-        column = _read(
-            name,
-            raw,
-            [name] if task == "classification" and name not in categorical else categorical,
-        )
+        needs_levels = task == "classification" and name not in categorical
+        column = _read(name, raw, [name] if needs_levels else categorical)
     if not len(column.values):
         raise ValueError("the table has no rows")
     if column.feature.has_levels and task == "regression":

@@ -76,11 +76,9 @@ def comparison(condition: Condition, most_levels: int | None = None) -> str:
         return f"= {levels[0]}" if len(levels) == 1 else f"in {{{', '.join(levels)}}}"
     if _has_ceiling(condition):
         return f"<= {cut_text(condition.feature, condition.at_most)}"
-    return (
-        "is known"
-        if condition.above is None
-        else f"> {cut_text(condition.feature, condition.above)}"
-    )
+    if condition.above is None:
+        return "is known"
+    return f"> {cut_text(condition.feature, condition.above)}"
 
 
 def condition_text(condition: Condition, most_levels: int | None = None) -> str:

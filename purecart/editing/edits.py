@@ -44,10 +44,8 @@ def graft(tree: Tree, /, *, at: Address, subtree: Tree) -> Tree:
     schema = joint_schema(tree.schema, subtree.schema)
     host = Tree(root_under(tree, schema.classes), schema, tree.objective)
     guest = Tree(root_under(subtree, schema.classes), schema, subtree.objective)
-    if (type(subtree.family), subtree.objective.baseline) != (
-        type(tree.family),
-        tree.objective.baseline,
-    ):
+    is_same_kind = type(subtree.family) is type(tree.family)
+    if not (is_same_kind and subtree.objective.baseline == tree.objective.baseline):
         raise ValueError(
             "the subtree's statistics are of another kind, or on another scale of time; "
             "grow it on rows_at(tree, …) with the tree's criterion"
@@ -157,12 +155,8 @@ def _collapse_from_top(tree: Tree, collapses: Callable[[Branch, int], object]) -
 
 
 def _stakes(tree: Tree) -> tuple[object, ...]:
-    return (
-        tree.objective.priors,
-        tree.objective.loss,
-        tree.objective.class_totals,
-        tree.family.prior,
-    )
+    objective = tree.objective
+    return objective.priors, objective.loss, objective.class_totals, tree.family.prior
 
 
 def _revalued(node: Node, old: Family, new: Family) -> Node:

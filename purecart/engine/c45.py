@@ -17,9 +17,8 @@ NEGLIGIBLE = 1e-3
 def best_cut(state: Any, cuts: Array, known: float) -> tuple[int, float]:
     """Each side needs a tenth of a class's fair share, and the gain pays for the cuts tried."""
     share, least = 0.1 * known * state.rows_in_quantum / state.n_classes, state.c45_leaf_rows
-    needed = (
-        (least if share <= least else 25.0 if share > 25 else share) - SLACK
-    ) / state.rows_in_quantum
+    rows = least if share <= least else 25.0 if share > 25 else share
+    needed = (rows - SLACK) / state.rows_in_quantum
     tried = 0.0
     for cut in cuts:
         if needed <= cut.weight <= known - needed:

@@ -101,13 +101,8 @@ def _schema(entry: Any) -> Schema:
 
 def _notation(entry: Any) -> Notation:
     notation = Notation(**typed(entry, dict))
-    pairs = (*notation.units, *notation.date_formats)
-    for text in (
-        notation.sheet,
-        notation.delimiter,
-        notation.date_format,
-        *chain.from_iterable(pairs),
-    ):
+    texts = notation.sheet, notation.delimiter, notation.date_format
+    for text in chain(texts, *notation.units, *notation.date_formats):
         typed(text, str, NoneType)
     typed(notation.first_year, int, NoneType)
     if notation.decimal not in (None, ".", ","):
@@ -116,18 +111,16 @@ def _notation(entry: Any) -> Notation:
 
 
 def _objective(entry: Any, schema: Schema) -> Objective:
-    priors = entry["priors"]
-    loss = entry["loss"]
-    totals = entry["class_totals"]
+    priors, loss, totals = entry["priors"], entry["loss"], entry["class_totals"]
     count = len(schema.classes)
     if priors is not None:
         read_priors(priors := amounts(priors, count), schema.classes, None)
+    if loss is not None:
+        loss = read_loss([amounts(row, count) for row in typed(loss, list)], schema.classes)
     return Objective(
         typed(entry["criterion"], str),
         priors,
-        None
-        if loss is None
-        else read_loss([amounts(row, count) for row in typed(loss, list)], schema.classes),
+        loss,
         None if totals is None else amounts(totals, count),
         typed(entry["fractional"], bool),
         number(entry.get("mean_weight", 1.0), ulp(0.0)),  # in version 1, weights count rows

@@ -175,9 +175,8 @@ class _Writer:
         if not isinstance(value, str):
             return str(value).upper()
         text = _without_nul(value).replace("'", "''")
-        if (
-            self.dialect == "postgres" and "\\" in text
-        ):  # safe whatever standard_conforming_strings is
+        if self.dialect == "postgres" and "\\" in text:
+            # This is safe whatever standard_conforming_strings is.
             return "E'" + text.replace("\\", "\\\\") + "'"
         return f"'{text}'"
 

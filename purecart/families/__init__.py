@@ -32,9 +32,9 @@ def _kinds_for(schema: Schema) -> Sequence[type[Family]]:
     """The families that can take its target, the usual one first."""
     if schema.classes:
         return [Classification]
-    return (
-        [Survival] if schema.event else [Rates] if schema.exposure else [Regression, Rates, Medians]
-    )
+    if schema.event:
+        return [Survival]
+    return [Rates] if schema.exposure else [Regression, Rates, Medians]
 
 
 def criteria_for(schema: Schema) -> list[str]:

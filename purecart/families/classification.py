@@ -95,9 +95,8 @@ class Classification(Family):
         return counts / total if (total := counts.sum()) else None
 
     def forecast(self, expectation: Any) -> tuple[Any, tuple[float, ...]]:
-        return self.classes[int(self.decide(expectation))], tuple(
-            np.maximum(expectation, 0).tolist()
-        )
+        proba = tuple(np.maximum(expectation, 0).tolist())
+        return self.classes[int(self.decide(expectation))], proba
 
     def with_stakes(
         self, priors: Priors | None, loss: Loss | None, totals: tuple[float, ...] | None

@@ -106,9 +106,8 @@ class ColumnReader:
         shown: set[str] = set()
         for texts in self.all_texts:
             if marks_fitting(texts.glance().amounts.values()) - shown:
-                shown |= (
-                    marks if len(marks := marks_fitting(texts.amounts.values())) == 1 else set()
-                )
+                marks = marks_fitting(texts.amounts.values())
+                shown |= marks if len(marks) == 1 else set()
         return shown
 
 

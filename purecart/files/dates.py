@@ -11,16 +11,8 @@ from purecart.tree.spelling import look
 ISO = "ISO 8601"
 DAYS = (
     *("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%Y年%m月%d日"),
-    *(
-        "%d/%m/%Y",
-        "%m/%d/%Y",
-        "%d/%m/%y",
-        "%m/%d/%y",
-        "%d.%m.%Y",
-        "%d.%m.%y",
-        "%d-%m-%Y",
-        "%m-%d-%Y",
-    ),
+    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y"),
+    *("%d.%m.%Y", "%d.%m.%y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d-%m-%y", "%m-%d-%y", "%y-%m-%d"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
 )
@@ -87,15 +79,13 @@ def _form_for(texts: Texts, given: str | None, learnt: str | None) -> str:
     if given and parse_date(known[0], given):
         return given
     # A few misfits are slips, which must not turn every other day into a month.
-    if learnt and sum(not parse_date(text, learnt) for text in known) <= min(
-        1 + len(known) // 4, len(known) - 1
-    ):
+    most_slips = min(1 + len(known) // 4, len(known) - 1)
+    if learnt and sum(not parse_date(text, learnt) for text in known) <= most_slips:
         return learnt
     forms = [ISO] if all(parse_date(text, ISO) for text in known) else [ISO, *DAYS]
     for text in known if len(forms) > 1 else ():
-        forms = [form for form in forms if parse_date(text, form)] or texts.refuse_stray(
-            text, "dates"
-        )
+        if not (forms := [form for form in forms if parse_date(text, form)]):
+            texts.refuse_stray(text, "dates")
     for text in known if len(forms) > 1 else ():
         if len({parse_date(text, form) for form in forms}) > 1:
             texts.refuse(

@@ -110,11 +110,9 @@ def _as_text(sheet: Any, mark: str) -> str:
 
     def written(value: Any) -> str:
         value = value.total_seconds() if isinstance(value, timedelta) else value
-        return (
-            repr(value).removesuffix(".0").replace(".", mark)
-            if isinstance(value, float)
-            else str(value)
-        )
+        if isinstance(value, float):
+            return repr(value).removesuffix(".0").replace(".", mark)
+        return str(value)
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")

@@ -105,7 +105,7 @@ def check_alpha_pruner(
 
 
 def _as_functions(laws: Laws) -> list[Any]:
-    given = [laws] if isinstance(laws, str) or callable(laws) else list(laws)
+    given: list[Any] = [laws] if isinstance(laws, str) or callable(laws) else list(laws)
     if not given:
         raise ValueError("laws= lists nothing to check")
     for law in given:

@@ -52,9 +52,8 @@ def estimated_errors(weight: Array, errors: Array, confidence: float) -> Array:
     n, z = np.maximum(weight, 1e-100), NormalDist().inv_cdf(1 - confidence)
     whole = np.maximum(errors, 1.0)
     rate = np.minimum((whole + 0.5) / n, 1.0)
-    wilson = (rate * n + z * z / 2 + z * np.sqrt(rate * (1 - rate) * n + z * z / 4)) / (
-        1 + z * z / n
-    )
+    reach = z * np.sqrt(rate * (1 - rate) * n + z * z / 4)
+    wilson = (rate * n + z * z / 2 + reach) / (1 + z * z / n)
     added = np.where(whole + 0.5 >= n, np.maximum(n - whole, 0), wilson - whole)
     added_to_none = weight * (1 - confidence ** (1 / n))
     estimates: Array = errors + added_to_none + np.minimum(errors, 1.0) * (added - added_to_none)

@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from purecart.engine.links import link_strength
 from purecart.pruning.costs import Cost, node_costs
-from purecart.pruning.schedule import Schedule, schedule_of
+from purecart.pruning.schedule import schedule_of
 from purecart.stage import staged
 from purecart.tree.nodes import Address, Branch
 from purecart.tree.traversal import preorder
@@ -92,14 +92,9 @@ def explain_pruning(tree: Tree, /, *, at: Address, cost: Cost | None = None) -> 
     (3.6, 4.0, ())
     """
     schedule = schedule_of(tree, cost)
-    if not isinstance(tree[at], Branch):
+    if not isinstance(asked := tree[at], Branch):
         raise ValueError(f"the node at {at} is a leaf, and only a branch can be pruned")
-    return explain(schedule, tree.flat.index(at))
-
-
-def explain(schedule: Schedule, branch: int) -> Explanation:
-    flat = schedule.flat
-    ((test, *_),) = flat.labels([branch])
+    flat, branch = tree.flat, tree.flat.index(at)
     step = int(schedule.step[branch])
 
     def still_below(node: int) -> range:
@@ -114,5 +109,5 @@ def explain(schedule: Schedule, branch: int) -> Explanation:
     ancestor = None if top == branch else flat.address(top)
     alpha = float(schedule.alphas[step])
     return Explanation(
-        flat.address(branch), test.feature, alpha, step, g, own, below, len(leaves), ancestor
+        flat.address(branch), asked.test.feature, alpha, step, g, own, below, len(leaves), ancestor
     )

@@ -71,51 +71,38 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         weights = np.full(len(y), weights) if isinstance(weights, Real) else weights
         if self.class_weight is not None:
             weights = weighted_by_class(self.class_weight, X, y, weights, task)
+        categorical = () if self.categorical is None else self.categorical
         data = pc.dataset(
-            table,
-            y,
-            weights=weights,
-            task=task,
-            categorical=() if self.categorical is None else self.categorical,
-            **companions,
+            table, y, weights=weights, task=task, categorical=categorical, **companions
         )
         seed = seed_from(self.random_state)
         grow = grower_for(self.get_params(deep=False), data, seed)
         if self.folds is not None:
+            folds = self.folds.split(X, y) if hasattr(self.folds, "get_n_splits") else self.folds
             self.selection_ = pc.cross_validate(
-                data,
-                grow=grow,
-                folds=self.folds.split(X, y) if hasattr(self.folds, "get_n_splits") else self.folds,
-                rule=self.rule,
-                metric=self.metric,
-                seed=seed,
+                data, grow=grow, folds=folds, rule=self.rule, metric=self.metric, seed=seed
             )
             self.tree_ = self.selection_.tree
+        elif self.ccp_alpha is not None:
+            self.tree_ = pc.prune(grown_by(grow, data), ccp_alpha=self.ccp_alpha)
         else:
-            self.tree_ = (
-                grown_by(grow, data)
-                if self.ccp_alpha is None
-                else pc.prune(grown_by(grow, data), ccp_alpha=self.ccp_alpha)
-            )
+            self.tree_ = grown_by(grow, data)
         return self
 
     def _table(self, X: Any, *, reset: bool = False) -> Any:
         """Frames and lists keep their own types; arrays get scikit-learn's usual checks."""
         if not reset:
             check_is_fitted(self, "tree_")
-        if not hasattr(X, "columns"):
+        if not (is_frame := hasattr(X, "columns")):
             if isinstance(X, np.ma.MaskedArray):
                 X = np.where(X.mask, np.nan, X.data) if X.dtype.kind in "iuf" else X.tolist()
             X = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-        # Named columns are matched by name, so their order and number are free to differ.
-        if reset or not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return (
-                X
-                if reset or not hasattr(X, "columns")
-                else dict(zip(self.tree_.schema.names, named_columns(X).values(), strict=True))
-            )
+        if is_frame and not reset and hasattr(self, "feature_names_in_"):
+            return X  # its columns are matched by name, so their order and number may differ
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        if is_frame and not reset:
+            return dict(zip(self.tree_.schema.names, named_columns(X).values(), strict=True))
         return X
 
     def _target(self, X: Any, y: Any) -> Array:
@@ -129,6 +116,10 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         target: Array = column_or_1d(y, warn=True)
         assert_all_finite(target, input_name="y")
         return target
+
+    def predict(self, X: Any) -> Array:
+        table = self._table(X)
+        return pc.predict(self.tree_, table, threads=self.threads)
 
     def apply(self, X: Any) -> Array:
         """The leaf that each row reaches, by its place among all the nodes in preorder."""
@@ -188,10 +179,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        table = self._table(X)
-        return pc.predict(self.tree_, table, threads=self.threads).astype(
-            self.classes_.dtype, copy=False
-        )
+        return super().predict(X).astype(self.classes_.dtype, copy=False)
 
     def predict_proba(self, X: Any) -> Array:
         table = self._table(X)
@@ -221,7 +209,3 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
             return float(super().score(X, y, sample_weight))
         given = {"weights": sample_weight, "exposure": exposure, "event": event}
         return pc.score(self.tree_, on=pc.dataset(table, y, **given, like=schema))
-
-    def predict(self, X: Any) -> Array:
-        table = self._table(X)
-        return pc.predict(self.tree_, table, threads=self.threads)

@@ -39,14 +39,12 @@ def grower_for(parameters: Mapping[str, Any], data: pc.Dataset, seed: int) -> Gr
     if share := options.pop("min_weight_fraction_leaf", 0):
         if not 0 < share <= 0.5:
             raise ValueError(f"min_weight_fraction_leaf must be from 0 to 0.5; got {share!r}")
-        total = data.total_weights @ (
-            np.ones(len(data)) if data.exposure is None else data.exposure
-        )
+        sizes = np.ones(len(data)) if data.exposure is None else data.exposure
+        total = data.total_weights @ sizes
         options["min_weight_leaf"] = max(share * total, options.get("min_weight_leaf", 0))
     if "monotonic_cst" in options:
-        options["monotone"] = _by_name(
-            options.pop("monotonic_cst"), data.schema.names
-        ) | options.get("monotone", {})
+        signs = _by_name(options.pop("monotonic_cst"), data.schema.names)
+        options["monotone"] = signs | options.get("monotone", {})
     if "monotone" in options and len(data.schema.classes) in (1, 2):
         options.setdefault("of", data.schema.classes[-1])
     if "max_features" in options:

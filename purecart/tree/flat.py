@@ -97,9 +97,8 @@ class FlatTree(ABC):
 
     def extremes(self, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """For each node, the lowest and the highest value of the leaves at or below it."""
-        return self.fold(values, lambda _, below: min(below)), self.fold(
-            values, lambda _, below: max(below)
-        )
+        lowest = self.fold(values, lambda _, below: min(below))
+        return lowest, self.fold(values, lambda _, below: max(below))
 
     def sum_children(self, values: Array) -> Array:
         return np.bincount(self.parent[1:], values[1:], minlength=len(self))

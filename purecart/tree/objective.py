@@ -62,10 +62,9 @@ def read_loss(loss: Loss, classes: tuple[Value, ...]) -> tuple[tuple[float, ...]
     if isinstance(loss, Mapping):
         matrix = 1 - np.eye(len(classes))
         for key, entry in loss.items():
-            nested = isinstance(entry, Mapping)
-            for pair, cost in (
-                {(key, k): v for k, v in entry.items()} if nested else {key: entry}
-            ).items():
+            is_nested = isinstance(entry, Mapping)
+            costs = {(key, k): v for k, v in entry.items()} if is_nested else {key: entry}
+            for pair, cost in costs.items():
                 if not (isinstance(pair, tuple) and len(pair) == 2):
                     raise TypeError(f"loss= needs {{truth: {{predicted: loss}}}}; got {pair!r}")
                 _check_names("loss", pair, classes)

@@ -59,7 +59,7 @@ def contents(tree: Tree, options: Options, *, in_full: bool = False) -> Contents
     def drawn(index: int) -> Drawn:
         face, is_leaf = faces[index], not flat.arity[index]
         hidden = hidden_leaves(tree, opened, index)
-        name = f"#{flat.leaf_ids[index]} {face.value}" if is_leaf else face.feature
+        name = f"#{flat.leaf_ids[index]}: {face.value}" if is_leaf else face.feature
         lines = [name, *[face.rate] * (not is_leaf or bool(tree.schema.classes)), face.size]
         label = options.label(flat.address(index), flat.nodes[index]) if options.label else None
         if label is not None:

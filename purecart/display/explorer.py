@@ -10,10 +10,10 @@ from attrs import evolve
 from purecart.analysis.edges import edges_of
 from purecart.display.cards import BAR_WIDTH, box_width, text_width
 from purecart.display.faces import Faces
-from purecart.display.figures import notes_on
+from purecart.display.figures import notes_on, value_text
 from purecart.display.pruning_tables import cost_name, loss_title
 from purecart.display.sentences import offers_choice
-from purecart.display.wording import condition_text, prediction, price
+from purecart.display.wording import condition_text, price
 from purecart.formatting import shown
 from purecart.pruning.path import Path, pruning_path
 from purecart.selection.selection import Selection
@@ -94,7 +94,7 @@ def _nodes(path: Path, faces: Faces, start: int) -> dict[str, tuple[Any, ...]]:
             "tests": shown(node.test.feature) if face.feature else "",
             "condition": condition_text(condition) if condition else "",
             "hasChoice": offers_choice(condition),
-            "predicts": prediction(node.value),
+            "predicts": value_text(tree, node.value),
             "stats": tree.family.stats_text(node.stats),
         }
 

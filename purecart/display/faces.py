@@ -7,7 +7,7 @@ import numpy as np
 
 from purecart.analysis.edges import edges_of
 from purecart.analysis.regions import Among
-from purecart.display.figures import figure_name, percent
+from purecart.display.figures import chance_text, digits_for, figure_name, percent
 from purecart.display.names import short_forms
 from purecart.display.wording import comparison, level_text, width
 from purecart.formatting import readable, shown
@@ -64,10 +64,12 @@ class Faces:
         elif self.code is None:
             value, bar = self._name(node.value), self._class_bar(index)
             colour, level = class_colour(int(self.tree.flat.outcomes[index])), 0.6 * number
-            rate = f"{self._percent(number)} {value}"
+            rate = chance_text(self._percent(number), value)
         else:
             value, colour, bar = self._name(node.value), RISK, [(number, RISK)]
-            rate = f"{self._percent(number)} {self._name(self.tree.schema.classes[self.code])}"
+            rate = chance_text(
+                self._percent(number), self._name(self.tree.schema.classes[self.code])
+            )
         feature = self._name(node.test.feature) if isinstance(node, Branch) else ""
         size, shade = self._size(node.stats), LIGHTEST + (DARKEST - LIGHTEST) * level
         return Face(feature, value, rate, size, colour, shade, bar, self._edge(index))
@@ -91,7 +93,7 @@ class Faces:
         return shown(value) if self.in_full else self._names[shown(value)]
 
     def _number(self, number: float) -> str:
-        return readable(number, self.digits or 4)
+        return readable(number, self.digits or digits_for(self.tree))
 
     def _percent(self, share: float) -> str:
         return f"{readable(100 * share, self.digits)}%" if self.digits else percent(share)

@@ -1,6 +1,7 @@
 """Probabilities and shares in words, and the notes that a tree's figures need."""
 
 from collections.abc import Iterator
+from math import log10
 from typing import Any
 
 from purecart.analysis.edges import edges_of
@@ -29,7 +30,27 @@ def figure_name(tree: Tree, of: Any) -> str:
 
 
 def figure_text(tree: Tree, number: float) -> str:
-    return percent(number) if tree.schema.classes else figure(number, 4)
+    return percent(number) if tree.schema.classes else figure(number, digits_for(tree))
+
+
+def value_text(tree: Tree, value: Any) -> str:
+    return shown(value) if tree.schema.classes else figure(value, max(digits_for(tree), 6))
+
+
+def digits_for(tree: Tree) -> int:
+    """Four significant digits, or more where the forecasts all begin with the same ones."""
+
+    def count() -> int:
+        low, high = float(tree.flat.outcomes.min()), float(tree.flat.outcomes.max())
+        is_offset = 0 < high - low < (size := min(abs(low), abs(high)))
+        return min(4 + int(log10(size / (high - low))), 17) if is_offset else 4
+
+    return tree.flat.cached(digits_for, count)
+
+
+def chance_text(share: str, name: str) -> str:
+    """Two figures side by side, as in 8% 1, would not show which is the class."""
+    return f"P({name}) {share}" if name.lstrip("+-.")[:1].isdigit() else f"{share} {name}"
 
 
 def share_text(tree: Tree, node: int) -> str:

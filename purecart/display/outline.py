@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from purecart.analysis.edges import edges_of
-from purecart.display.figures import figure_name, notes_on, percent, share_text
+from purecart.display.figures import figure_name, notes_on, percent, share_text, value_text
 from purecart.display.wording import MOST_LEVELS, condition_text, counted, table
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import figures_of
@@ -81,7 +81,7 @@ def outline(tree: Tree, limit: int | None, depth: int | None, of: Any) -> list[s
     def row(node: int, label: str) -> list[str]:
         stats, hidden = nodes[node].stats, hidden_leaves(tree, opened, node)
         if node not in opened:
-            label += f" → {tree.family.value_text(nodes[node].value)}"
+            label += f" → {value_text(tree, nodes[node].value)}"
         elif surrogates := nodes[node].test.surrogates:
             names = ", ".join(shown(each.test.feature) for each in surrogates)
             label += f"  (surrogates below: {names})"

@@ -9,6 +9,7 @@ from toolz import groupby
 from purecart.analysis.edges import edges_of
 from purecart.display.cards import Card, card, legend
 from purecart.display.contents import Drawn, Options, contents
+from purecart.display.figures import value_text
 from purecart.display.outline import title
 from purecart.display.sentences import conjunction
 from purecart.formatting import shown
@@ -71,7 +72,7 @@ def _in_full(tree: Tree, index: int) -> str:
     """All that a card may have shortened."""
     node, rule = tree.flat.nodes[index], conjunction(edges_of(tree).rule(index)) or "all rows"
     tests = f"; tests {shown(node.test.feature)}" if tree.flat.arity[index] else ""
-    return f"{rule} → {tree.family.value_text(node.value)}{tests}"
+    return f"{rule} → {value_text(tree, node.value)}{tests}"
 
 
 def tidy(

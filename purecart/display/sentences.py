@@ -10,7 +10,15 @@ from purecart.analysis.meaning import meaning
 from purecart.analysis.regions import Among, Span
 from purecart.analysis.rules import Rule, Sent
 from purecart.data.columns import is_missing
-from purecart.display.figures import figure_name, figure_text, notes_on, percent, share_text
+from purecart.display.figures import (
+    chance_text,
+    figure_name,
+    figure_text,
+    notes_on,
+    percent,
+    share_text,
+    value_text,
+)
 from purecart.display.wording import (
     MOST_LEVELS,
     address_text,
@@ -78,9 +86,9 @@ def _rule(rule: Rule) -> str:
     if tree.schema.classes:
         code = class_named(tree, rule.of)
         name = shown(rule.value if code is None else tree.schema.classes[code])
-        facts.insert(0, f"{percent(figures_of(tree, rule.of)[node])} {name}")
+        facts.insert(0, chance_text(percent(figures_of(tree, rule.of)[node]), name))
     lead = f"if {conditions_text(rule)} then" if rule.conditions else "always"
-    return f"{lead} {prediction(rule.value)}  ({', '.join(facts)})"
+    return f"{lead} {value_text(tree, rule.value)}  ({', '.join(facts)})"
 
 
 def change_text(change: Change) -> str:
@@ -112,7 +120,7 @@ def _node_facts(tree: Tree, change: Change) -> Iterator[tuple[str, str]]:
                 figure_name(tree, of),
                 percent(figures_of(tree, of)[tree.flat.index(change.address)]),
             )
-    yield "prediction", prediction(node.value)
+    yield "prediction", value_text(tree, node.value)
 
 
 def _decision(decision: Decision) -> Iterator[str]:
@@ -124,7 +132,7 @@ def _decision(decision: Decision) -> Iterator[str]:
         way = MOVES[(step.after > step.before) - (step.after < step.before)]
         yield f"{_reason(tree, step, node)}, so it {way} {figure_text(tree, step.after)}."
     share = share_text(tree, node)
-    value = prediction(decision.value)
+    value = value_text(tree, decision.value)
     yield f"That is leaf {decision.leaf}, with {share} of the rows, which predicts {value}."
     yield from notes_on(tree, gaps=False)
 

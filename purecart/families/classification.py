@@ -150,9 +150,6 @@ class Classification(Family):
         shares = table.look_up(np.arange(len(table)), codes, len(self.classes)) / table.weight
         return shares, *for_share(shares.clip(0, 1), table.weight / one_row)
 
-    def value_text(self, value: Any) -> str:
-        return shown(value)
-
     def stats_heading(self) -> str:
         is_many = len(self.classes) > MOST_CLASSES_IN_FULL
         return "largest classes" if is_many else " / ".join(map(shown, self.classes))

@@ -161,9 +161,6 @@ class Family(ABC):
     score_format: ClassVar[str]
 
     @abstractmethod
-    def value_text(self, value: Any) -> str: ...
-
-    @abstractmethod
     def stats_heading(self) -> str: ...
 
     @abstractmethod

@@ -11,7 +11,6 @@ from toolz import concat
 from purecart.arrays import Array
 from purecart.families.family import Family, Forecasts
 from purecart.families.statistics import NodeStatistics
-from purecart.formatting import figure
 from purecart.parsing import number
 from purecart.tree.objective import Loss, Priors
 
@@ -97,9 +96,6 @@ class Numeric(Family):
         truth = truth - truth[weights.argmax()]
         spread = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
         return float(1 - error / spread if spread else error == 0)
-
-    def value_text(self, value: Any) -> str:
-        return figure(value)
 
     def read(self, entry: Mapping[str, Any]) -> tuple[float, Any]:
         figures = (

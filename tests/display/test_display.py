@@ -82,7 +82,7 @@ def test_every_tree_prints_and_no_cards_overlap(tree):
 
 def test_svg_shows_names_unchanged_and_greys_a_cut(loan_tree, credit_tree):
     assert set(AWKWARD[:4]) <= set(texts(pc.to_svg(NAMED)))
-    expected = {"有房子", "否", "#1 同意", "40.0% 拒绝", "n = 9 · 60.0%"}
+    expected = {"有房子", "否", "#1: 同意", "40.0% 拒绝", "n = 9 · 60.0%"}
     assert expected <= set(texts(loan_tree._repr_svg_()))
     assert [
         pc.to_svg(loan_tree, cut=cut).count('class="cut"')

@@ -83,3 +83,16 @@ def test_surrogates_stay_out_of_rules_unless_asked_for():
 def test_a_diff_after_refit_says_how_rows_and_rates_moved(loan, loan_tree):
     first = str(pc.diff(loan_tree, pc.refit(loan_tree, on=loan.take(range(5))))).splitlines()[0]
     assert first == "(): weight 15 → 5, P(拒绝) 40.0% → 60.0%, prediction 同意 → 拒绝"
+
+
+def test_forecasts_that_share_their_first_digits_still_print_apart():
+    tree = pc.cart(pc.dataset({"x": [1, 2]}, [1e9 + 0.25, 1e9 + 0.5]))
+    texts = map(str, (tree, pc.rules(tree), pc.leaf_table(tree), pc.explain(tree, {"x": 2})))
+    assert all("1000000000.5" in text for text in texts)
+    assert "1,000,000,000.25" in pc.to_svg(tree)
+
+
+def test_a_class_that_is_a_number_is_not_printed_beside_its_probability():
+    tree = pc.cart(pc.dataset({"x": [1] * 4}, [0, 0, 0, 1]))
+    assert "(P(1) 25.0%, " in str(pc.rules(tree))
+    assert ">P(1) 25.0%<" in pc.to_svg(tree)

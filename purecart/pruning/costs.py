@@ -7,15 +7,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from purecart.arrays import Array, read_only
+from purecart.growing.criteria import CriterionName
 from purecart.stage import require_at_least, staged
 from purecart.tree.nodes import Node
 from purecart.tree.tree import Tree
 
-Cost: TypeAlias = (
-    Literal["gini", "entropy", "squared_error", "absolute_error", "poisson", "error"]
-    | Callable[[Node], float]
-)
-
+Cost: TypeAlias = CriterionName | Literal["error"] | Callable[[Node], float]
 UNITS = ("alpha", "ccp_alpha", "cp")
 
 

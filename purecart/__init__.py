@@ -70,7 +70,7 @@ from purecart.tree.schema import Feature, Schema
 from purecart.tree.tests import Multiway, Subset, Surrogate, Threshold
 from purecart.tree.tree import Tree, fold, walk
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Address",

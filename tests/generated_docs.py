@@ -41,6 +41,7 @@ def entry(name, value):
     usage = f"`{name}{inspect.Signature(parameters)}`".replace("=NOTHING", "=…")
     fields = [f"`{each.name}`" for each in parameters if hasattr(value, each.name)]
     if inspect.isclass(value) and attrs.has(value) and len(fields) < len(parameters):
+        fields += [f"`{each}`" for each, kind in vars(value).items() if isinstance(kind, property)]
         usage = f"Not built by hand. It has {', '.join(fields)}."
     prose = inspect.cleandoc(value.__doc__).split(">>>")[0].strip()
     return f"### `{name}`\n\n{usage}\n\n{prose}\n"

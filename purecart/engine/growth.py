@@ -62,6 +62,7 @@ def grow(
 
     The samples are those of roots with these sizes. Several are put under a root of their own.
     """
+    assert index.shape[1] >= len(samples), "the kernel would read past the index"
     halt, cells = np.zeros(1, bool), index.size
     is_shared = (threads > 1 or problem.max_splits) and cells >= FEW_CELLS
     alone = max(len(samples) / (4 * threads), FEW_CELLS / 2 / len(index))

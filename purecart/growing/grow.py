@@ -46,7 +46,7 @@ class Method:
         data = _by_target(data) if code_of(self.family) == ABSOLUTE_ERROR else data
         counts = (data.counts[None] if data.stack is None else data.stack) * (data.weights > 0)
         index, mask = data.sort_order or (sorted_index(data.matrix, threads), None)
-        if mask is not None or not counts.all():
+        if mask is not None or len(counts) > 1 or not counts.all():
             index = restricted(index, counts > 0 if mask is None else within(mask, counts > 0))
         parts, rows = counts.nonzero()
         counts = counts[parts, rows]

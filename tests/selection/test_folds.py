@@ -237,3 +237,9 @@ def test_repeated_rows_grow_as_one_and_score_as_they_do_one_by_one(grow):
 def test_rows_whose_hashes_collide_are_not_taken_for_equal(monkeypatch):
     monkeypatch.setattr("purecart.data.copies.fingerprints", lambda table: 0 * table[0])
     assert first_equals(pc.dataset({"x": [1, 2, 3]}, [0, 0, 1])).tolist() == [0, 1, 2]
+
+
+def test_medians_are_cross_validated_where_every_fold_has_some_of_every_row():
+    data = pc.dataset({"x": [0, 1, 2, 3]}, [0, 1.5, 6, 13.5], counts=[30] * 4)
+    grow = pc.cart(criterion="absolute_error")
+    assert pc.cross_validate(data, grow=grow) == pc.cross_validate(data, grow=lambda d: grow(d))

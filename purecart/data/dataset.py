@@ -152,7 +152,8 @@ class Dataset:
     def fold(self, counts: Array) -> "Dataset":
         """A part to train on, which keeps the whole's class totals and needs no sorting."""
         order = self.sort_order and (self.sort_order[0], within(self.sort_order[1], counts > 0))
-        return self.part(counts, population=self.class_totals(), sort_order=order, whole=self)
+        whole = self.whole or self
+        return self.part(counts, population=self.class_totals(), sort_order=order, whole=whole)
 
     @property
     def _by_row(self) -> dict[str, Any]:

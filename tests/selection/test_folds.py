@@ -243,3 +243,11 @@ def test_medians_are_cross_validated_where_every_fold_has_some_of_every_row():
     data = pc.dataset({"x": [0, 1, 2, 3]}, [0, 1.5, 6, 13.5], counts=[30] * 4)
     grow = pc.cart(criterion="absolute_error")
     assert pc.cross_validate(data, grow=grow) == pc.cross_validate(data, grow=lambda d: grow(d))
+
+
+def test_folds_of_a_fold_follow_the_whole_table_in_a_stack_or_not():
+    random = np.random.default_rng(0)
+    x, levels = random.normal(size=40), random.integers(18, size=40).astype(str)
+    data = pc.dataset({"x": x, "level": levels}, x + random.normal(size=40) > 0)
+    for fold in training_sets(data, folds=3):
+        assert pc.cross_validate(fold) == pc.cross_validate(fold, grow=lambda d: pc.cart(d))

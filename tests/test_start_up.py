@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,19 @@ pc.cart(data, threads={threads})
         assert process.communicate(timeout=60)[1].endswith("KeyboardInterrupt\n")
     finally:
         process.kill()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_users_criterion_never_runs_where_a_ctrl_c_could_be_lost_in_it(credit, threads):
+    seen = set()
+
+    def criterion(stats):
+        seen.add(threading.current_thread())
+        return pc.gini(stats)
+
+    pc.cart(credit, criterion=criterion, threads=threads)
+    assert seen
+    assert threading.main_thread() not in seen
 
 
 def test_importing_the_strategies_loads_every_kernel():

@@ -12,7 +12,7 @@ from purecart.arrays import TIE, Array, stable_order
 from purecart.engine.medians import extras_for
 from purecart.engine.statistics import NODE, VALUE, as_statistics
 from purecart.engine.subtree import WAITING, Output, grow_nodes
-from purecart.engine.threads import FEW_CELLS, workers
+from purecart.engine.threads import FEW_CELLS, MANY_CELLS, workers
 from purecart.engine.workspace import (
     ABSOLUTE_ERROR,
     CELLS_ASKED,
@@ -89,6 +89,8 @@ def grow(
     roots = np.array(
         [(a, b, 0, np.inf, 0, -np.inf, np.inf, rules.seed) for a, b in pairwise(ends)], WAITING
     )
+    if rules.criterion == CUSTOM:  # a Ctrl-C in its callback would be lost, so keep off this thread
+        threads, cells = threads if cells >= FEW_CELLS else 1, MANY_CELLS
     with workers(threads, cells) as start:
         try:
             top: Any = None, share_out(Task(index, samples, roots), threads)

@@ -18,6 +18,9 @@ from purecart.display.wording import counted
 from purecart.families.impurity import IMPURITIES
 from purecart.formatting import shown
 
+RARE = 0.1
+BY_ENTROPY = "a class is rare, so the criterion is entropy (--criterion gini overrules that)"
+
 
 def learn(options: Namespace) -> None:
     if options.output:
@@ -28,6 +31,9 @@ def learn(options: Namespace) -> None:
     with status() as say, compiling_ahead():
         say("reading")
         data = _read(options)
+        if _wants_entropy(data, options):
+            options = Namespace(**vars(options) | {"criterion": "entropy"})
+            data = data.with_private(remarks=(*data.remarks, BY_ENTROPY))
         grower = _grower(options, data.schema.classes)
         train, test, folds = divided(data, options)
         grown = count(1)
@@ -61,6 +67,13 @@ def learn(options: Namespace) -> None:
         print(f"\nThe leaves on held-out rows:\n{pc.survival_curves(tree, on=test)}")
     if tree.n_leaves < selection.best.n_leaves:
         print(f"That step was then pruned to {counted(tree.n_leaves, 'leaf', 'leaves')}.")
+
+
+def _wants_entropy(data: pc.Dataset, options: Namespace) -> bool:
+    """Gini's cost prunes away the groups in which a rare class is less rare."""
+    totals = data.class_totals() or ()
+    is_rare = len(totals) == 2 and min(totals) < RARE * sum(totals)
+    return is_rare and not given_flags(options, ("method", "criterion", "priors"))
 
 
 def _grower(options: Namespace, classes: tuple[Any, ...]) -> Callable[[pc.Dataset], pc.Tree]:

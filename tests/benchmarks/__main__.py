@@ -70,6 +70,7 @@ GROUPS = dict.fromkeys(
     ),
     "features": (("Job", "births14", "nassCDS"), as_times),
     "monotone": (("Table", "scikit-learn", "`cart`", "`fit`"), lambda *cells: cells),
+    "rare_classes": (("Table", "Share", "Gini", "Entropy"), lambda *cells: cells),
     "distil": (
         (
             "Mean score",

@@ -111,3 +111,13 @@ def _distil_figures(X, y):
         return theirs, *scores, *map(score, trees), np.log(trees[1].n_leaves / trees[0].n_leaves)
 
     return np.mean([of_fold(*fold) for fold in folds_of(y)], axis=0)
+
+
+def rare_classes():
+    """The AUC of `fit` over five folds, by Gini impurity and by entropy."""
+    for source in tables.WITH_A_RARE_CLASS:
+        X, y = tables.named(*source, is_number=False, most=None)
+        learners = (pc.fit(grow=pc.cart(criterion=name)) for name in ("gini", "entropy"))
+        areas = (pc.cross_score(pc.dataset(X, y), grow=f, folds=5, metric="auc") for f in learners)
+        share = min(y.mean(), 1 - y.mean())
+        yield source[1], f"{share:.1%}", *(f"{np.mean(each):.3f}" for each in areas)

@@ -143,6 +143,15 @@ WITH_CLASSES = [
     ("MASS", "crabs", "sp", "index"),
     ("MASS", "Pima.te", "type"),
 ]
+WITH_A_RARE_CLASS = [
+    ("ISLR", "Default", "default"),
+    ("DAAG", "nassCDS", "dead", "caseid", "injSeverity", "weight"),
+    ("modeldata", "lending_club", "Class"),
+    ("ISLR", "Caravan", "Purchase"),
+    ("openintro", "resume", "received_callback", "job_ad_id"),
+    ("openintro", "births14", "lowbirthweight", "weight"),
+    ("openintro", "email", "spam", "time"),
+]
 WITH_NUMBERS = [
     ("MASS", "Boston", "medv"),
     ("modeldata", "concrete", "compressive_strength"),

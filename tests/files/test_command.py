@@ -164,3 +164,14 @@ def test_a_criterion_for_numbers_reads_a_few_whole_numbers_as_amounts():
     Path("t.csv").write_text("x,claims\n" + "1,0\n2,1\n3,2\n" * 20)
     assert main(["t.csv", "--target=claims", "--criterion=poisson", "--save=t.json"]) == 0
     assert pc.from_json(Path("t.json").read_bytes()).objective.criterion == "poisson"
+
+
+@pytest.mark.parametrize(
+    ("common", "flags", "criterion"),
+    [(20, [], "entropy"), (20, ["--criterion=gini"], "gini"), (3, [], "gini")],
+)
+def test_a_rare_class_is_grown_by_entropy_unless_told_otherwise(common, flags, criterion, capsys):
+    Path("t.csv").write_text("x,y\n" + ("1,no\n" * common + "2,yes\n") * 10)
+    assert main(["t.csv", "--target=y", "--save=t.json", *flags]) == 0
+    assert pc.from_json(Path("t.json").read_bytes()).objective.criterion == criterion
+    assert ("a class is rare" in capsys.readouterr().out) == (criterion == "entropy")

@@ -90,7 +90,7 @@ def _grower(options: Namespace, classes: tuple[Any, ...]) -> Callable[[pc.Datase
 
 def _read(options: Namespace) -> pc.Dataset:
     columns = ["target", "names", "drop", "categorical", "numeric", "weights", "counts", "groups"]
-    passed = [*columns, "exposure", "event", "task", "drop_missing_target"]
+    passed = [*columns, "ordered", "exposure", "event", "task", "drop_missing_target"]
     if options.file is None:
         for flag in given_flags(options, passed)[:1]:
             raise ValueError(f"{flag} needs a FILE to read")
@@ -98,6 +98,7 @@ def _read(options: Namespace) -> pc.Dataset:
     if options.target is None:
         raise ValueError("name the column to predict with --target")
     given = {name: vars(options)[name] for name in (*passed, *NOTATION, "encoding")}
+    given["ordered"] = dict(options.ordered)
     if options.criterion and not options.task:
         given["task"] = "classification" if options.criterion in IMPURITIES else "regression"
     data: pc.Dataset = pc.read_csv(options.file, **given)

@@ -44,6 +44,13 @@ def _signs(text: str) -> dict[str, int]:
     return {pair[1]: -1 if "-" in pair[2] else 1 for pair in filter(None, pairs)}
 
 
+def _levels(text: str) -> tuple[str, list[str]]:
+    name, _, levels = text.partition("=")
+    if not levels:
+        raise ArgumentTypeError(f"give a column and its levels, as in size=S,M,L, not {text!r}")
+    return name.strip(), _listed(levels)
+
+
 def _amount(text: str) -> int | float | str:
     return (
         int(text) if text.isdecimal() else float(text) if re.fullmatch(r"\d*\.\d+", text) else text
@@ -133,6 +140,14 @@ def build_parser() -> ArgumentParser:
         default=[],
         metavar="A,B",
         help="columns that are categories, though they look like numbers or identifiers",
+    )
+    add(
+        "--ordered",
+        type=_levels,
+        action="append",
+        default=[],
+        metavar="COLUMN=A,B",
+        help="a column's levels from lowest to highest; repeat it for each such column",
     )
     add(
         "--numeric",

@@ -18,10 +18,11 @@ from purecart.data.tables import (
     require_one_order,
 )
 from purecart.stage import require_one_of
-from purecart.tree.schema import Feature, Schema, Task, some
+from purecart.tree.schema import Feature, Kind, Schema, Task, some
 from purecart.tree.tree import Tree
 
 Categorical: TypeAlias = Collection[str] | Mapping[str, Sequence[Any]]
+Ordered: TypeAlias = Mapping[str, Sequence[Any]]
 Like: TypeAlias = Tree | Dataset | Schema
 
 MOST_ROWS = 100_000_000
@@ -37,6 +38,7 @@ def dataset(
     names: Sequence[str] | None = None,
     drop: Collection[str] = (),
     categorical: Categorical = (),
+    ordered: Ordered | None = None,
     weights: Any = None,
     counts: Any = None,
     groups: Any = None,
@@ -52,8 +54,8 @@ def dataset(
     rows each stands for) and `groups` (rows that are held out together) are each an array or a
     column's name; so are the `exposure` of a target that counts events, and the `event` that is
     false where a target of times is censored. `categorical` names columns of codes, or maps names
-    to their levels in order. `like` takes the features, their kinds and the task
-    from a tree or data set.
+    to their levels. `ordered` maps names to levels from lowest to highest, which are then split in
+    order. `like` takes the features, their kinds and the task from a tree or data set.
 
     >>> pc.dataset({"size": [1.5, 2.5], "colour": ["red", None]}, ["no", "yes"])
     <Dataset of 2 rows, classification: 'size', 'colour' → 'y'>
@@ -67,14 +69,14 @@ def dataset(
     if (y is None) == (target is None) or isinstance(y, str):
         raise TypeError("give either y, or the name of the target column as target=")
     target = None if target is None else str(target)
-    drop, categorical = as_names(drop), as_names(categorical)
+    drop, categorical, ordered = as_names(drop), as_names(categorical), as_ordered(ordered)
     companions = _companions({"exposure": exposure, "event": event}, model, table)
     if companions and task == "classification":
         raise ValueError(f"{min(companions)}= is for a target of numbers, not of classes")
     task = "regression" if companions else task
     by_row = {"weights": weights, "counts": counts, "groups": groups, **companions}
     set_aside = [name for name in (target, *by_row.values()) if isinstance(name, str)]
-    require_columns(table, [*set_aside, *drop, *categorical])
+    require_columns(table, [*set_aside, *drop, *categorical, *ordered])
     y = y if target is None else table[target]
     by_row = {k: table[v] if isinstance(v, str) else v for k, v in by_row.items() if v is not None}
     parts = {f"column {name!r}": raw for name, raw in table.items()}
@@ -85,7 +87,7 @@ def dataset(
 
     if target is None and isinstance(own_name := getattr(y, "name", None), str) and own_name:
         target = own_name
-    columns = _features({name: table[name] for name in kept}, model, categorical)
+    columns = _features({name: table[name] for name in kept}, model, categorical, ordered)
     outcome = _read_target(target or (model.target if model else "y"), y, task, model, categorical)
     if any(column.feature.name == target and _is_same(column, outcome) for column in columns):
         raise ValueError(f"the target {target!r} is also among the features; give target= for y")
@@ -131,6 +133,12 @@ def as_names(names: Any) -> Any:
     return names if isinstance(names, Mapping) else list(map(str, names))
 
 
+def as_ordered(ordered: Ordered | None) -> Ordered:
+    if not isinstance(ordered, Mapping | None):
+        raise TypeError(f"ordered= maps names to their levels, lowest first; got {ordered!r}")
+    return ordered or {}
+
+
 def _companions(
     given: dict[str, Any], model: Schema | None, table: Collection[str]
 ) -> dict[str, Any]:
@@ -143,12 +151,17 @@ def _companions(
 
 
 def _features(
-    table: Mapping[str, Any], model: Schema | None, categorical: Categorical
+    table: Mapping[str, Any], model: Schema | None, categorical: Categorical, ordered: Ordered
 ) -> list[Column]:
     if model:
         columns = [read_as(f, table[f.name], spell=True) for f in model.features if f.name in table]
     else:
-        columns = [_read(name, raw, categorical) for name, raw in table.items()]
+        columns = [
+            _declared(name, raw, ordered[name], "ordered")
+            if name in ordered
+            else _read(name, raw, categorical)
+            for name, raw in table.items()
+        ]
     if not columns:
         wanted = f" of {some(model.names)}" if model else ""
         raise ValueError(f"the table has no features{wanted}")
@@ -164,15 +177,18 @@ def _is_same(column: Column, target: Column) -> bool:
 
 
 def _read(name: str, raw: Any, categorical: Categorical) -> Column:
-    if not (isinstance(categorical, Mapping) and name in categorical):
-        return read_column(name, raw, as_category=name in categorical)
-    declared = read_column(name, list(categorical[name]), as_category=True)
+    if isinstance(categorical, Mapping) and name in categorical:
+        return _declared(name, raw, categorical[name], "category")
+    return read_column(name, raw, as_category=name in categorical)
+
+
+def _declared(name: str, raw: Any, listed: Sequence[Any], kind: Kind) -> Column:
+    declared = read_column(name, list(listed), as_category=True)
     levels = [declared.feature.levels[int(code)] for code in declared.values]
-    column = read_as(Feature(name, "category", tuple(dict.fromkeys(levels))), raw, spell=True)
+    column = read_as(Feature(name, kind, tuple(dict.fromkeys(levels))), raw, spell=True)
     if strays := [level for level in column.feature.levels if level not in declared.feature.codes]:
-        raise ValueError(
-            f"column {name!r} holds {some(tuple(strays))}, which categorical= does not list"
-        )
+        option = "categorical" if kind == "category" else "ordered"
+        raise ValueError(f"column {name!r} holds {some(strays)}, which {option}= does not list")
     return column
 
 

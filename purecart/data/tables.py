@@ -124,7 +124,7 @@ def holds(feature: Feature) -> str:
 def require_order(feature: Feature) -> None:
     if feature.kind == "category" and holds(feature) != "booleans":
         raise ValueError(
-            f"the levels of {feature.name!r} have no order; make it an ordered category"
+            f"the levels of {feature.name!r} have no order; list them in ordered= when reading"
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import evolve
 
-from purecart.data.build import Categorical, Like, as_names, dataset, schema_of
+from purecart.data.build import Categorical, Like, Ordered, as_names, as_ordered, dataset, schema_of
 from purecart.data.columns import Column, read_column
 from purecart.data.dataset import Dataset
 from purecart.data.tables import read_as, require_columns
@@ -39,6 +39,7 @@ def read_csv(
     missing: Collection[str] | None = None,
     drop: Collection[str] = (),
     categorical: Categorical = (),
+    ordered: Ordered | None = None,
     numeric: Collection[str] = (),
     weights: str | None = None,
     counts: str | None = None,
@@ -53,7 +54,7 @@ def read_csv(
 
     The delimiter, decimal mark and date format are worked out, and asked for where the file
     leaves them in doubt. `missing` replaces the usual markers of a missing value. Two-digit years
-    count from `first_year`. `categorical` and `numeric` overrule a column's kind.
+    count from `first_year`. `categorical`, `ordered` and `numeric` overrule a column's kind.
 
     >>> _ = (folder / "pets.csv").write_text("Pets\\nweight;kind\\n4,5;cat\\n30;dog\\n")
     >>> pc.read_csv(folder / "pets.csv", target="kind").column("weight").tolist()
@@ -61,6 +62,7 @@ def read_csv(
     """
     model = schema_of(like)
     drop, categorical, numeric = map(as_names, (drop, categorical, numeric))
+    ordered = as_ordered(ordered)
     target = model.target if target is None and model else target
     if target is None:
         raise TypeError("give the name of the column to predict as target=")
@@ -78,13 +80,14 @@ def read_csv(
     by_row: dict[str, Any] = {"weights": weights, "counts": counts, "groups": groups}
     by_row |= {"exposure": exposure, "event": event}
     companions = [name for name in (model.exposure, model.event) if name] if model else []
-    named = [target, *drop, *categorical, *numeric, *filter(None, by_row.values())]
+    named = [target, *drop, *categorical, *ordered, *numeric, *filter(None, by_row.values())]
     reader = _reader(
         path, [*named, *companions, *(model.names if model else ())], encoding, given, model
     )
     require_columns(reader.sheet.names, named)
 
-    held = _kinds(target, "regression" if exposure or event else task, categorical, numeric, model)
+    target_task = "regression" if exposure or event else task
+    held = _kinds(target, target_task, categorical, ordered, numeric, model)
     held |= dict.fromkeys(filter(None, (groups, event)), "levels")
     table, known = reader.sheet, {*held, *named, *companions}
     wanted = [n for n in table.names if n in known] if model else _named_columns(table)
@@ -93,6 +96,7 @@ def read_csv(
         {name: each.column for name, each in parsed.items()},
         target=target,
         categorical=categorical,
+        ordered=ordered,
         task=task,
         like=like,
         drop_missing_target=drop_missing_target,
@@ -149,6 +153,7 @@ def _kinds(
     target: str,
     task: Task | None,
     categorical: Categorical,
+    ordered: Ordered,
     numeric: Collection[str],
     model: Schema | None,
 ) -> dict[str, str | Feature]:
@@ -161,9 +166,9 @@ def _kinds(
     if task:
         held[target] = "levels" if task == "classification" else "numbers"
     held |= dict.fromkeys(numeric, "numbers")
-    if isinstance(categorical, Mapping):
-        for name, levels in categorical.items():
-            held[name] = read_column(name, list(levels), as_category=True).feature
+    declared = categorical if isinstance(categorical, Mapping) else {}
+    for name, levels in {**declared, **ordered}.items():
+        held[name] = read_column(name, list(levels), as_category=True).feature
     return held
 
 

@@ -292,3 +292,11 @@ def test_fields_that_are_not_the_features_names_match_by_position():
     for X in (frame, frame.to_numpy()):
         tree = pc.cart(pc.dataset(X, ["p", "q"]))
         assert pc.predict(tree, frame.itertuples()).tolist() == ["p", "q"]
+
+
+def test_ordered_takes_each_columns_levels():
+    data = pc.dataset({"size": ["L", "S", None]}, [1, 0, 0], ordered={"size": ["S", "M", "L"]})
+    assert data.schema["size"] == pc.Feature("size", "ordered", ("S", "M", "L"))
+    assert data.column("size").tolist() == ["L", "S", None]
+    with pytest.raises(TypeError, match="maps names to their levels"):
+        pc.dataset({"size": ["L"]}, [1], ordered=["size"])

@@ -175,3 +175,17 @@ def test_a_rare_class_is_grown_by_entropy_unless_told_otherwise(common, flags, c
     assert main(["t.csv", "--target=y", "--save=t.json", *flags]) == 0
     assert pc.from_json(Path("t.json").read_bytes()).objective.criterion == criterion
     assert ("a class is rare" in capsys.readouterr().out) == (criterion == "entropy")
+
+
+def test_text_is_given_an_order_and_can_then_be_monotone(capsys):
+    Path("t.csv").write_text("age,y\n" + "<25,9.5\n25-35,5.5\n>35,1.5\n>35 ,2.5\n" * 20)
+    run = ["t.csv", "--target=y", "--monotone=age=-1", "--save=t.json"]
+    assert main(run) == 1
+    assert "list them in --ordered" in capsys.readouterr().err
+    assert main([*run, "--ordered=age=<25,>35"]) == 1
+    assert "holds '25-35', which --ordered does not list" in capsys.readouterr().err
+    assert main([*run, "--ordered=age=<25,25-35,>35"]) == 0
+    tree = pc.from_json(Path("t.json").read_bytes())
+    assert tree.schema["age"] == pc.Feature("age", "ordered", ("<25", "25-35", ">35"))
+    assert tree.n_leaves == 3
+    assert pc.monotonic_violation(tree, feature="age", increasing=False) is None

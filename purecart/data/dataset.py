@@ -181,7 +181,8 @@ class Dataset:
         for name in ("exposure", "event"):
             if getattr(schema, name) and getattr(self, name) is None:
                 raise ValueError(f"the tree was grown with {name}=, so give the data one too")
-        return Observed(self._targets_for(schema), self.total_weights, self.exposure, self.event)
+        targets = self._targets_for(schema)
+        return Observed(targets, self.total_weights, self.exposure, self.event, self.counts)
 
     def _targets_for(self, schema: Schema) -> Array:
         if schema.task != self.schema.task:

@@ -112,7 +112,7 @@ def _notation(entry: Any) -> Notation:
 
 def _objective(entry: Any, schema: Schema) -> Objective:
     priors, loss, totals = entry["priors"], entry["loss"], entry["class_totals"]
-    count = len(schema.classes)
+    count, of_rates = len(schema.classes), ("prior_rate", "prior_events")
     if priors is not None:
         read_priors(priors := amounts(priors, count), schema.classes, None)
     if loss is not None:
@@ -124,7 +124,7 @@ def _objective(entry: Any, schema: Schema) -> Objective:
         None if totals is None else amounts(totals, count),
         typed(entry["fractional"], bool),
         number(entry.get("mean_weight", 1.0), ulp(0.0)),  # in version 1, weights count rows
-        prior_rate=number(entry["prior_rate"], ulp(0.0)) if "prior_rate" in entry else None,
+        **{key: number(entry[key], ulp(0.0)) for key in of_rates if key in entry},
         baseline=_baseline(entry["baseline"]) if "baseline" in entry else None,
     )
 

@@ -27,6 +27,8 @@ class Observed(NamedTuple):
     weights: Array
     exposure: Array | None
     event: Array | None
+    counts: Array
+    """The weights are already multiplied by these."""
 
 
 @frozen

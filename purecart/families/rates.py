@@ -26,6 +26,20 @@ def deviance(events: Array, expected: Array) -> Array:
     return deviances
 
 
+def _one_event(observed: Observed, events: Array) -> float | None:
+    """The weight of an event, if the targets seem to be rates that are weighted by exposure.
+
+    A row of mean weight could then hold hundreds, so it is the least that any row has.
+    """
+    is_present = observed.weights > 0
+    events, counts = events[is_present], observed.counts[is_present]
+    weights = observed.weights[is_present] / counts
+    if (events == np.rint(events)).all() or isclose(weights.min(), weights.max()):
+        return None
+    least = float((weights * events)[events > 0].min())
+    return least if least < np.average(weights, weights=counts) else None
+
+
 @frozen
 class RateStats(NumericStats):
     """The rows' total `weight`, `events` and `exposure`, and their `deviance` at their own rate."""
@@ -75,13 +89,16 @@ class Rates(Numeric):
 
     def fitted_to(self, observed: Observed, whole: Observed) -> Family:
         events, exposure = observed.weights @ self.truth(observed)
-        rate = (events or self.objective.mean_weight / 2) / exposure
-        return evolve(self, objective=evolve(self.objective, prior_rate=float(rate)))
+        one_event = _one_event(whole, self.truth(whole)[:, 0])
+        rate = float((events or (one_event or self.objective.mean_weight) / 2) / exposure)
+        objective = evolve(self.objective, prior_rate=rate, prior_events=one_event)
+        return evolve(self, objective=objective)
 
     @property
     def prior(self) -> tuple[float, float]:
-        rate, one_row = self.objective.prior_rate, self.objective.mean_weight
-        return (one_row, one_row / rate) if rate else (0.0, 0.0)
+        rate = self.objective.prior_rate
+        events = self.objective.prior_events or self.objective.mean_weight
+        return (events, events / rate) if rate else (0.0, 0.0)
 
     def outcomes(self, table: NodeStatistics) -> Array:
         events, exposure, _ = self.columns(table)

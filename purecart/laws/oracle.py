@@ -137,7 +137,8 @@ def deviance_at(stats: Any, rate: float) -> float:
 def numeric_cost(tree: Tree, stats: Any) -> float:
     if not hasattr(stats, "deviance"):
         return float(stats.sse if hasattr(stats, "sse") else stats.sae)
-    prior, one = tree.objective.prior_rate, tree.objective.mean_weight
+    prior = tree.objective.prior_rate
+    one = tree.objective.prior_events or tree.objective.mean_weight
     if prior is None:
         return float(stats.deviance)
     return deviance_at(stats, (stats.events + one) / (stats.exposure + one / prior))

@@ -23,8 +23,8 @@ class Objective:
     `class_totals` are the training weights that the priors stand in for. `fractional` says that
     the statistics share a row with a missing value among a branch's children, as C4.5's do.
     `mean_weight` is that of a training row, so a node's weight ÷ it is its sample size.
-    Rates are shrunk toward `prior_rate`. A survival tree's `baseline` pairs times with the
-    cumulative hazard of all its rows.
+    Rates are shrunk toward `prior_rate` by `prior_events`, or else by `mean_weight`. A survival
+    tree's `baseline` pairs times with the cumulative hazard of all its rows.
     """
 
     criterion: str
@@ -34,6 +34,7 @@ class Objective:
     fractional: bool = False
     mean_weight: float = 1.0
     prior_rate: float | None = field(default=None, kw_only=True)
+    prior_events: float | None = field(default=None, kw_only=True, repr=False)
     baseline: tuple[tuple[float, ...], ...] | None = field(
         default=None, converter=_as_matrix, kw_only=True, repr=False
     )

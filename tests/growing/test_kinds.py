@@ -244,3 +244,15 @@ def test_the_command_says_what_a_forecast_is(kind, name, tmp_path, capsys):
     (tmp_path / "t.json").write_text(pc.to_json(pc.cart(setting(kind)[0], max_depth=2)))
     assert main([str(tmp_path / "t.csv"), f"--load={tmp_path / 't.json'}"]) == 0
     assert f",predicted {name},leaf\n" in capsys.readouterr().out
+
+
+def test_rates_weighted_by_exposure_give_the_tree_of_counts_over_exposure():
+    X = {"group": [0, 1, 2, 3]}
+    claims, holders = np.array([1, 172, 400, 30]), np.array([20.0, 854, 4000, 900])
+    counted = pc.cart(pc.dataset(X, claims, exposure=holders))
+    for scale in (1, 1e-3):
+        rates = pc.dataset(X, claims / holders, weights=holders * scale)
+        weighted = pc.cart(rates, criterion="poisson")
+        assert pc.predict(weighted, X) == pytest.approx(pc.predict(counted, X))
+        assert pc.from_json(pc.to_json(weighted)) == weighted == pc.refit(weighted, on=rates)
+        laws.pruning_is_optimal(weighted)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from purecart import strategies  # isort: skip  (first, to name the extra if it is absent)
 from hypothesis.strategies import SearchStrategy
@@ -22,6 +22,7 @@ from purecart.laws.search import Check, for_all
 from purecart.pruning.costs import Cost
 from purecart.pruning.path import pruning_path
 from purecart.stage import require_one_of
+from purecart.tree.schema import Task
 from purecart.tree.tree import Tree
 
 Laws: TypeAlias = Collection[Callable[..., None] | str]
@@ -39,6 +40,7 @@ def check_pruner(
     /,
     *,
     laws: Laws = USUAL_LAWS,
+    task: Task | None = None,
     trees: SearchStrategy[Tree] | None = None,
     max_examples: int = EXAMPLES,
     random_seed: int = 0,
@@ -46,11 +48,11 @@ def check_pruner(
     """`f(tree)` is well formed, only prunes and is idempotent; or keeps the `laws` that you list.
 
     A law is `well_formed`, `only_prunes`, `idempotent` or `preserves_predictions`, its name, or
-    your own function of `f` and a tree. For a pruner of one task, give `trees=` of that task.
+    your own function of `f` and a tree. Give `task` for a pruner of only classes or numbers.
 
     >>> laws.check_pruner(pc.truncate(depth=2), max_examples=20)
     """
-    _for_all(partial(_keeps, _as_functions(laws), f), trees, max_examples, random_seed)
+    _for_all(partial(_keeps, _as_functions(laws), f), task, trees, max_examples, random_seed)
 
 
 def check_nested_pruners(
@@ -59,6 +61,7 @@ def check_nested_pruners(
     *,
     over: Iterable[Any],
     laws: Laws = USUAL_LAWS,
+    task: Task | None = None,
     trees: SearchStrategy[Tree] | None = None,
     max_examples: int = EXAMPLES,
     random_seed: int = 0,
@@ -76,7 +79,7 @@ def check_nested_pruners(
             _keeps(chosen, family(value), tree, f"\nvalue = {value!r}")
         nested(family, tree, over=values)
 
-    _for_all(check, trees, max_examples, random_seed)
+    _for_all(check, task, trees, max_examples, random_seed)
 
 
 def check_alpha_pruner(
@@ -84,6 +87,7 @@ def check_alpha_pruner(
     /,
     *,
     cost: Cost | None = None,
+    task: Task | None = None,
     trees: SearchStrategy[Tree] | None = None,
     max_examples: int = EXAMPLES,
     random_seed: int = 0,
@@ -101,7 +105,7 @@ def check_alpha_pruner(
         pruning_is_monotone(tree, alphas=alphas, cost=cost, pruner=f)
 
     criterion = cost if isinstance(cost, str) and cost != "error" else None
-    _for_all(check, trees, max_examples, random_seed, criterion)
+    _for_all(check, task, trees, max_examples, random_seed, criterion)
 
 
 def _as_functions(laws: Laws) -> list[Any]:
@@ -130,18 +134,25 @@ def _keeps(laws: Iterable[Any], f: Transform, tree: Tree, setting: str = "") -> 
 
 def _for_all(
     check: Check,
+    task: Task | None,
     trees: SearchStrategy[Tree] | None,
     count: int,
     random_seed: int,
     criterion: Any = None,
 ) -> None:
     """By default, on many small trees that are drawn and on a few large ones that are grown."""
+    if task is not None:
+        require_one_of("task", task, *get_args(Task))
+        if trees is not None:
+            raise TypeError("give task= to narrow the usual trees, or trees= to replace them")
     if isinstance(trees, SearchStrategy):
         return for_all(check, [(trees, count)], random_seed)
     if trees is not None:
         raise TypeError(
             "trees= takes a strategy, such as hypothesis.strategies.sampled_from(trees)"
         )
-    kind: Any = {"task": "classification"} if criterion in IMPURITIES else {"criterion": criterion}
+    kind: Any = {"task": task, "criterion": criterion}
+    if criterion in IMPURITIES:
+        kind = {"task": "classification"}
     grown = strategies.grown_trees(**kind), 1 + count // DRAWN_FOR_EACH_GROWN
     return for_all(check, [(strategies.trees(**kind, forecasts=True), count), grown], random_seed)

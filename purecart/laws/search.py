@@ -79,7 +79,7 @@ def _run(check: Check, tree: Tree) -> None:
         except Exception as error:
             if not isinstance(error, AssertionError):
                 error.add_note(f"on this tree:\n{tree}")
-                error.add_note("To try only some kinds, give trees=strategies.trees(task=…).")
+                error.add_note("To try only some kinds, give task='classification' or trees=.")
             raise
 
     checking()

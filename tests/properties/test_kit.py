@@ -328,3 +328,16 @@ def test_values_in_the_wrong_order_and_laws_of_the_wrong_kind_are_named(loan_tre
         laws.nested(lambda depth: pc.truncate(depth=depth), loan_tree, over=[2, 1])
     with pytest.raises(TypeError, match="use check_alpha_pruner"):
         laws.check_pruner(pc.truncate(depth=1), laws=[laws.pruning_is_monotone])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda tree: pc.truncate(tree, depth=tree.depth - 1) if tree.n_leaves > 20 else tree,
+        pc.rewrite(fn=lambda n: pc.Leaf(n.value, n.stats) if sum(n.stats.counts) < 5 else n),
+    ],
+    ids=["only on large trees", "only on forecasts that were set"],
+)
+def test_a_check_of_one_task_keeps_its_large_trees_and_its_forecasts(fault):
+    with pytest.raises(AssertionError, match="is broken"):
+        laws.check_pruner(fault, task="classification")

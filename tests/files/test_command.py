@@ -39,6 +39,7 @@ def predicted(*cells, header="x"):
         ("No", "Yes", ["no", "YES "]),
         ("it’s not", "it’s so", ["it's not", "It's so."]),
         ("caf\u00e9", "th\u00e9", ["cafe\u0301", "the\u0301"]),
+        ("10-24", "55+", ["10 - 24", "55 +"]),
         ("False", "True", ["0", "1"]),
         ("0", "1", ["FALSE", "true"]),
         ("007", "010", ["7", "10.0"]),

@@ -108,7 +108,7 @@ class _Writer:
             return f"{self.number(feature)} {sign} {self.double(cut)}"
         column, moment = self.column(feature.name), moment_at(cut).isoformat(" ", "microseconds")
         if self.dialect == "sqlite":
-            return f"replace({column}, 'T', ' ') {sign} '{moment}'"
+            return f"replace(NULLIF({column}, ''), 'T', ' ') {sign} '{moment}'"
         # Comparing the times themselves would read the literal in the session's zone.
         epoch = "epoch_us({})" if self.dialect == "duckdb" else "EXTRACT(EPOCH FROM {})"
         literal = f"TIMESTAMP '{moment}'"
@@ -119,8 +119,8 @@ class _Writer:
         column = self.column(feature.name)
         if feature.is_duration:
             return self.seconds(column)
-        if self.dialect == "sqlite":
-            return f"CAST({column} AS REAL)"
+        if self.dialect == "sqlite":  # its CSV import keeps an empty cell, which would cast to 0
+            return f"CAST(NULLIF({column}, '') AS REAL)"
         if self.dialect == "postgres":  # its drivers read a REAL's 1.2 as text, so as 1.2
             column = f"CAST({column} AS TEXT)"
         # These two sort NaN above everything, where the tree takes it as missing.

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import closing
 from datetime import date, datetime
 from math import inf, nan
 
@@ -265,3 +266,14 @@ def test_a_files_booleans_may_be_stored_as_text_or_as_booleans(run, words, tmp_p
     tree = pc.cart(pc.read_csv(file, target="y"))
     for values in (words, (True, False)):
         assert run(tree, [{"x": value} for value in (*values, None)]) == ["a", "b", "c"]
+
+
+def test_sqlite_takes_the_empty_text_of_an_imported_file_for_missing():
+    days = [datetime(2020, 1, day) for day in (1, 2, 3)]
+    for values in ([0, 1, 2], days):
+        tree = pc.cart(pc.dataset({"x": [*values, None]}, list("abcc")))
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.execute("CREATE TABLE t (x TEXT)")
+            database.executemany("INSERT INTO t VALUES (?)", zip([*map(str, values), ""]))
+            found = database.execute(f"SELECT {pc.to_sql(tree, dialect='sqlite')} FROM t")
+            assert [value for (value,) in found] == list("abcc")

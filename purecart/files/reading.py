@@ -20,8 +20,6 @@ from purecart.stage import require_one_of, staged
 from purecart.tree.notation import Notation
 from purecart.tree.schema import Feature, Schema, Task, some
 
-NOTHING_GIVEN = Notation()
-
 
 @staged
 def read_csv(
@@ -102,7 +100,8 @@ def read_csv(
         drop_missing_target=drop_missing_target,
         **by_row,
     )
-    remarks = [*table.remarks, *["left out the unnamed column of row labels"] * ("" in table.names)]
+    remarks = [*table.remarks, *table.skipped]
+    remarks += ["left out the unnamed column of row labels"] * ("" in table.names)
     if unlabelled := len(table.lines) - len(data):
         remarks.append(f"left out rows with no target: {unlabelled:,}")
     schema = evolve(data.schema, notation=_notation(reader, parsed))
@@ -112,29 +111,42 @@ def read_csv(
 class Cases(NamedTuple):
     """A file to predict: all of it as written, and the columns that were asked for as values."""
 
-    sheet: Sheet
+    reader: ColumnReader
     columns: dict[str, Column]
     notation: Notation
 
     @property
     def table(self) -> dict[str, Any]:
         """A lone leaf needs no column, but must still be told how many rows there are."""
-        return self.columns or {"": self.sheet.lines}
+        return self.columns or {"": self.reader.sheet.lines}
 
 
 def read_cases(
-    path: Path,
-    schema: Schema,
-    needed: Collection[str],
-    encoding: str = "utf-8",
-    given: Notation = NOTHING_GIVEN,
+    path: Path, schema: Schema, needed: Collection[str], encoding: str, given: Notation
 ) -> Cases:
-    reader = _reader(path, schema.names, encoding, given, schema)
+    reader = _reader(
+        path, [*schema.names, *filter(None, [schema.exposure])], encoding, given, schema
+    )
     require_columns(reader.sheet.names, needed)
     features = [feature for feature in schema.features if feature.name in needed]
     parsed = {feature.name: reader.read(feature.name, feature) for feature in features}
     columns = {f.name: read_as(f, parsed[f.name].column, spell=True) for f in features}
-    return Cases(reader.sheet, columns, _notation(reader, parsed))
+    return Cases(reader, columns, _notation(reader, parsed))
+
+
+def table_to_predict(path: Path, schema: Schema, needed: Collection[str]) -> dict[str, Any]:
+    """Every row of a file, since the caller will pair them with predictions by position."""
+    try:
+        cases = read_cases(path, schema, needed, "utf-8", Notation())
+    except ValueError as error:
+        error.add_note("To predict a file with options for reading, use the command's --load.")
+        raise
+    for remark in cases.reader.sheet.skipped:
+        raise ValueError(
+            f"predictions would not line up with {path}, since reading {remark}; delete those, "
+            "give a frame, or use the command's --load, which writes each beside its row"
+        )
+    return cases.table
 
 
 def _reader(

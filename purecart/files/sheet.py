@@ -45,6 +45,8 @@ class Sheet:
     decimal: str | None = None
     """The mark that the file's format settles."""
     remarks: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """Remarks on rows of the table itself that were left out."""
 
     def __getitem__(self, name: str) -> Any:
         (_, column), *others = self._by_name[name]
@@ -116,9 +118,10 @@ def _sheet(
     names: Sequence[str] | None,
     learnt_names: Sequence[str] | None,
 ) -> Sheet:
-    n_rows = len(rows.lines)
+    lines = rows.lines
     header, rows = _header_and_body(rows, expected, names, learnt_names)
-    above = n_rows - len(rows.lines) - 1
+    above = len(lines) - len(rows.lines) - 1
+    header_line = lines[above] if above >= 0 else 0
     remarks = (f"left out rows above the header: {above}",) * (above > 0)
     if header[:1] == ["#"] and (rows.widths == len(header) - 1).all():  # as numpy writes it
         header = header[1:]
@@ -126,8 +129,8 @@ def _sheet(
         rows = rows.take(~is_decoration)
     if not len(rows.lines):
         raise ValueError(f"{path} has no rows")
-    if empty := np.diff(rows.empty_lines.searchsorted(rows.lines[[0, -1]]))[0]:
-        remarks += (f"left out empty rows within the table: {empty:,}",)
+    empty = int(np.diff(rows.empty_lines.searchsorted([header_line, rows.lines[-1]]))[0])
+    skipped = (f"left out empty rows within the table: {empty:,}",) * bool(empty)
     if _has_row_labels(rows, len(header)):
         header = ["", *header]
     while len(header) > rows.widths.min() and not header[-1]:
@@ -136,7 +139,8 @@ def _sheet(
     kept = [at for at, name in enumerate(header) if name or rows.column(at).lengths.any()]
     header = [header[at] for at in kept]
     columns = list(map(rows.column, kept))
-    return Sheet(header, as_expected(header, expected), columns, rows.lines, remarks=remarks)
+    spelt = as_expected(header, expected)
+    return Sheet(header, spelt, columns, rows.lines, remarks=remarks, skipped=skipped)
 
 
 def _header_and_body(

@@ -35,7 +35,7 @@ def without_totals(reader: ColumnReader, model: Schema | None) -> ColumnReader:
             lines = reader.sheet.lines
             remark = f"left out line {lines[row]}, a row of totals"
             remark += ", and the notes under it" * (0 < row < len(lines) - 1)
-            sheet = evolve(reader.sheet.take(others), remarks=(*reader.sheet.remarks, remark))
+            sheet = evolve(reader.sheet.take(others), skipped=(*reader.sheet.skipped, remark))
             reader = evolve(reader, sheet=sheet)
     return reader
 

@@ -12,7 +12,7 @@ from purecart.data.dataset import Dataset
 from purecart.data.tables import matrix_for, named_columns
 from purecart.engine import routing
 from purecart.engine.threads import thread_count
-from purecart.files.reading import read_cases
+from purecart.files.reading import table_to_predict
 from purecart.stage import require_type
 from purecart.tree.schema import Schema
 from purecart.tree.tree import Tree
@@ -29,7 +29,7 @@ def read_matrix(schema: Schema, X: Any, needed: Callable[[], Collection[str]]) -
         is_ready = X.schema.features == schema.features
         return X.matrix if is_ready else matrix_for(schema, X.columns(), needed())
     if isinstance(X, str | PathLike):
-        X = read_cases(Path(X), schema, needed()).table
+        X = table_to_predict(Path(X), schema, needed())
     is_ready = type(X) is np.ndarray and X.dtype.kind == "f" and X.shape[1:] == (len(schema.names),)
     if is_ready and all(feature.kind == "number" for feature in schema.features):
         matrix: Array = X.T

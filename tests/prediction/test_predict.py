@@ -102,3 +102,10 @@ def test_a_file_with_no_target_is_predicted_as_the_first_was_read(tmp_path):
     tree = pc.cart(pc.read_csv(old, target="y"))
     assert pc.predict(tree, new).tolist() == pc.predict(tree, str(new)).tolist() == ["b", "a", "c"]
     assert len(pc.predict_proba(pc.truncate(tree, depth=0), new)) == 3
+
+
+@pytest.mark.parametrize("body", [",\n1,5\n2,6\n", "1,5\n,\n2,6\n", "1,5\n2,6\nTotal,11\n"])
+def test_a_file_is_refused_if_its_predictions_would_not_line_up_with_it(tmp_path, body):
+    (path := tmp_path / "new.csv").write_text("id,x\n" + body)
+    with pytest.raises(ValueError, match="would not line up"):
+        pc.predict(pc.cart(pc.dataset({"x": [5, 6]}, [0, 1])), path)

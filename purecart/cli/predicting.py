@@ -11,6 +11,7 @@ from purecart.cli.files import check_outputs, csv_text, write_whole
 from purecart.cli.options import NOTATION, SHAPING, class_for, given_flags
 from purecart.cli.status import status
 from purecart.cli.summary import unseen_levels, what_was_read
+from purecart.display.figures import notes_on
 from purecart.display.text import PRINTED_ROWS
 from purecart.display.wording import counted
 from purecart.files.cells import Cells
@@ -48,20 +49,25 @@ def apply_saved_tree(options: Namespace) -> None:
         write_whole(output, text)
     else:
         print(text.replace("\r\n", "\n"), end="")
+    sheet = cases.reader.sheet
     print(
-        f"{shown(options.file)}: {counted(len(cases.sheet.lines), 'row')} predicted",
-        *what_was_read(cases.columns.values(), cases.sheet.remarks),
+        f"{shown(options.file)}: {counted(len(sheet.lines), 'row')} predicted",
+        *what_was_read(cases.columns.values(), sheet.remarks + sheet.skipped),
         *unseen_levels(cases.columns.values(), tree.schema),
+        *notes_on(tree, gaps=False),
         sep="\n",
         file=sys.stderr,
     )
 
 
 def _with_forecasts(cases: Cases, tree: pc.Tree) -> str:
-    """The file's own columns, then the prediction, any probabilities and the leaf's id."""
-    sheet, schema, table = cases.sheet, tree.schema, cases.table
+    """The file's own columns, then the prediction, any count or probabilities, and the leaf."""
+    sheet, schema, table = cases.reader.sheet, tree.schema, cases.table
     subject = f"{schema.target} per {schema.exposure}" if schema.exposure else schema.target
     added = {f"predicted {'relative hazard' if schema.event else subject}": pc.predict(tree, table)}
+    if schema.exposure and schema.exposure in sheet.names:
+        (rates,), exposure = added.values(), cases.reader.read(schema.exposure, "numbers").column
+        added[f"expected {schema.target}"] = rates * exposure.values
     if schema.classes:
         names = (f"probability of {label}" for label in schema.classes)
         added |= zip(names, pc.predict_proba(tree, table).T, strict=True)
@@ -83,7 +89,8 @@ def _as_written(column: Any) -> Iterable[Any]:
 
 
 def _marked(values: list[Any], mark: str) -> Iterable[Any]:
-    return (repr(v).replace(".", mark) if isinstance(v, float) else v for v in values)
+    known = ("" if value != value else value for value in values)
+    return (repr(v).replace(".", mark) if isinstance(v, float) else v for v in known)
 
 
 def _unused(name: str, taken: Iterable[str]) -> str:

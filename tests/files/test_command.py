@@ -190,3 +190,21 @@ def test_text_is_given_an_order_and_can_then_be_monotone(capsys):
     assert tree.schema["age"] == pc.Feature("age", "ordered", ("<25", "25-35", ">35"))
     assert tree.n_leaves == 3
     assert pc.monotonic_violation(tree, feature="age", increasing=False) is None
+
+
+def test_rates_come_with_expected_counts_where_the_file_has_the_exposure(capsys):
+    data = pc.dataset({"x": [1, 1], "years": [1, 3]}, [1, 1], exposure="years")
+    Path("t.json").write_text(pc.to_json(pc.cart(data)))
+    Path("new.csv").write_text("x,Years\n1,3\n1,\n")
+    assert main(["new.csv", "--load=t.json"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "x,Years,predicted y per years,expected y,leaf",
+        "1,3,0.5,1.5,0",
+        "1,,0.5,,0",
+    ]
+
+
+def test_predicting_says_that_the_probabilities_are_under_priors(capsys):
+    learn(["1"], ["2", "3"], "--priors=balanced")
+    assert predicted("1") == ["low"]
+    assert "under priors" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from attrs import evolve
 from purecart.analysis.edges import edges_of
 from purecart.display.cards import BAR_WIDTH, box_width, text_width
 from purecart.display.faces import Faces
-from purecart.display.figures import notes_on, value_text
+from purecart.display.figures import notes_on, stats_text, value_text
 from purecart.display.pruning_tables import cost_name, loss_title
 from purecart.display.sentences import offers_choice
 from purecart.display.wording import condition_text, price
@@ -95,7 +95,7 @@ def _nodes(path: Path, faces: Faces, start: int) -> dict[str, tuple[Any, ...]]:
             "condition": condition_text(condition) if condition else "",
             "hasChoice": offers_choice(condition),
             "predicts": value_text(tree, node.value),
-            "stats": tree.family.stats_text(node.stats),
+            "stats": stats_text(tree, node.stats),
         }
 
     records = list(map(record, indices))

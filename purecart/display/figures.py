@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import log10
+from numbers import Real
 from typing import Any
 
 from purecart.analysis.edges import edges_of
@@ -34,7 +35,12 @@ def figure_text(tree: Tree, number: float) -> str:
 
 
 def value_text(tree: Tree, value: Any) -> str:
-    return shown(value) if tree.schema.classes else figure(value, max(digits_for(tree), 6))
+    is_number = isinstance(value, Real) and not tree.schema.classes
+    return figure(value, max(digits_for(tree), 6)) if is_number else shown(value)
+
+
+def stats_text(tree: Tree, stats: Any) -> str:
+    return tree.family.stats_text(stats, max(digits_for(tree), 6))
 
 
 def digits_for(tree: Tree) -> int:
@@ -43,7 +49,7 @@ def digits_for(tree: Tree) -> int:
     def count() -> int:
         low, high = float(tree.flat.outcomes.min()), float(tree.flat.outcomes.max())
         is_offset = 0 < high - low < (size := min(abs(low), abs(high)))
-        return min(4 + int(log10(size / (high - low))), 17) if is_offset else 4
+        return min(4 + int(log10(size / (high - low))), 15) if is_offset else 4
 
     return tree.flat.cached(digits_for, count)
 

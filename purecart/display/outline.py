@@ -6,7 +6,14 @@ from math import inf
 from typing import Any
 
 from purecart.analysis.edges import edges_of
-from purecart.display.figures import figure_name, notes_on, percent, share_text, value_text
+from purecart.display.figures import (
+    figure_name,
+    notes_on,
+    percent,
+    share_text,
+    stats_text,
+    value_text,
+)
 from purecart.display.wording import MOST_LEVELS, condition_text, counted, table
 from purecart.formatting import figure, shown
 from purecart.prediction.forecasts import figures_of
@@ -90,7 +97,7 @@ def outline(tree: Tree, limit: int | None, depth: int | None, of: Any) -> list[s
         sizes = figure(stats.weight, 4), share_text(tree, node)
         return [
             *sizes,
-            tree.family.stats_text(stats),
+            stats_text(tree, stats),
             *[percent(figures[node])] * has_classes,
             label,
         ]

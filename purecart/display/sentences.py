@@ -95,11 +95,11 @@ def change_text(change: Change) -> str:
     before: Any = change.before
     after: Any = change.after
     if change.kind == "collapsed":
-        return (
-            f"the branch on {shown(before.test.feature)} was collapsed to {prediction(after.value)}"
-        )
+        value = value_text(change.trees[0], after.value)
+        return f"the branch on {shown(before.test.feature)} was collapsed to {value}"
     if change.kind == "split":
-        return f"the leaf {prediction(before.value)} was split on {shown(after.test.feature)}"
+        value = value_text(change.trees[0], before.value)
+        return f"the leaf {value} was split on {shown(after.test.feature)}"
     if change.kind == "test":
         return f"test changed from {before.test!r} to {after.test!r}"
     old, new = (dict(_node_facts(tree, change)) for tree in change.trees)

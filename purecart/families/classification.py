@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve, frozen
-from toolz import concat
+from toolz import concat, first
 
 from purecart.arrays import TIE, Array, first_largest, ratio, read_only
 from purecart.families.class_stats import MOST_DENSE, ClassStats, SparseCounts
@@ -154,15 +154,12 @@ class Classification(Family):
         is_many = len(self.classes) > MOST_CLASSES_IN_FULL
         return "largest classes" if is_many else " / ".join(map(shown, self.classes))
 
-    def stats_text(self, stats: ClassStats) -> str:
-        return self.by_class(stats.counts)
-
-    def by_class(self, amounts: Sequence[float]) -> str:
-        """An amount for each class, or for the largest few."""
+    def stats_text(self, stats: ClassStats, digits: int) -> str:
+        """The count of each class, or of the largest few."""
         if len(self.classes) <= MOST_CLASSES_IN_FULL:
-            return " / ".join(figure(amount, 4) for amount in amounts)
-        top = heapq.nlargest(3, zip(amounts, self.classes, strict=True), key=lambda pair: pair[0])
-        return ", ".join(f"{shown(name)} {figure(amount, 4)}" for amount, name in top if amount)
+            return " / ".join(figure(count, 4) for count in stats.counts)
+        top = heapq.nlargest(3, zip(stats.counts, self.classes, strict=True), key=first)
+        return ", ".join(f"{shown(name)} {figure(count, 4)}" for count, name in top if count)
 
     def read(self, entry: Mapping[str, Any]) -> tuple[Any, ClassStats]:
         weight, value = number(entry["weight"], 0), entry["value"]

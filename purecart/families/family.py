@@ -166,7 +166,8 @@ class Family(ABC):
     def stats_heading(self) -> str: ...
 
     @abstractmethod
-    def stats_text(self, stats: Any) -> str: ...
+    def stats_text(self, stats: Any, digits: int) -> str:
+        """With so many digits of a figure that is a forecast."""
 
     @abstractmethod
     def read(self, entry: Mapping[str, Any]) -> tuple[Any, Any]:

@@ -58,5 +58,5 @@ class Medians(Numeric):
     def stats_heading(self) -> str:
         return "median ± mean error"
 
-    def stats_text(self, stats: MedianStats) -> str:
-        return f"{figure(stats.median)} ± {figure(stats.deviation, 3)}"
+    def stats_text(self, stats: MedianStats, digits: int) -> str:
+        return f"{figure(stats.median, digits)} ± {figure(stats.deviation, 3)}"

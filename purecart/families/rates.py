@@ -130,7 +130,7 @@ class Rates(Numeric):
     def stats_heading(self) -> str:
         return "events / exposure"
 
-    def stats_text(self, stats: RateStats) -> str:
+    def stats_text(self, stats: RateStats, digits: int) -> str:
         return f"{figure(stats.events, 4)} / {figure(stats.exposure, 4)}"
 
     def read(self, entry: Mapping[str, Any]) -> tuple[float, Any]:

@@ -60,5 +60,5 @@ class Regression(Numeric):
     def stats_heading(self) -> str:
         return "mean ± sd"
 
-    def stats_text(self, stats: MeanStats) -> str:
-        return f"{figure(stats.mean)} ± {figure(stats.deviation, 3)}"
+    def stats_text(self, stats: MeanStats, digits: int) -> str:
+        return f"{figure(stats.mean, digits)} ± {figure(stats.deviation, 3)}"

@@ -90,6 +90,9 @@ def test_forecasts_that_share_their_first_digits_still_print_apart():
     texts = map(str, (tree, pc.rules(tree), pc.leaf_table(tree), pc.explain(tree, {"x": 2})))
     assert all("1000000000.5" in text for text in texts)
     assert "1,000,000,000.25" in pc.to_svg(tree)
+    assert "1000000000.25 ± 0" in str(tree)
+    assert "to 1000000000.375" in str(pc.diff(tree, pc.truncate(tree, depth=0)))
+    assert "0.2999" not in str(pc.cart(pc.dataset({"x": [1, 2]}, [0.1 + 0.2, 0.3])))
 
 
 def test_a_class_that_is_a_number_is_not_printed_beside_its_probability():

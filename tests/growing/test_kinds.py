@@ -237,7 +237,7 @@ def test_a_least_weight_is_in_the_given_weights_whatever_the_priors():
 
 
 @pytest.mark.parametrize(
-    ("kind", "name"), [("poisson", "y per t"), ("survival", "relative hazard")]
+    ("kind", "name"), [("poisson", "y per t,expected y"), ("survival", "relative hazard")]
 )
 def test_the_command_says_what_a_forecast_is(kind, name, tmp_path, capsys):
     pd.DataFrame(columns_for(kind)[0]).to_csv(tmp_path / "t.csv", index=False)

@@ -207,5 +207,11 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         table, schema = self._table(X), self.tree_.schema
         if not (schema.exposure or schema.event):
             return float(super().score(X, y, sample_weight))
+        if exposure is None and event is None:
+            name = "exposure" if schema.exposure else "event"
+            raise ValueError(
+                f"the tree was grown with {name}=, so score needs it too; in a search, turn on "
+                f"metadata routing, and give {name}=True to set_fit_request and set_score_request"
+            )
         given = {"weights": sample_weight, "exposure": exposure, "event": event}
         return pc.score(self.tree_, on=pc.dataset(table, y, **given, like=schema))

@@ -8,7 +8,7 @@ from purecart.arrays import Array, record
 from purecart.families import Family
 
 CRITERIA = ("gini", "entropy", "squared_error", "poisson", "absolute_error")
-GINI, ENTROPY, SQUARED_ERROR, POISSON, ABSOLUTE_ERROR, CUSTOM = range(6)
+GINI, ENTROPY, SQUARED_ERROR, POISSON, ABSOLUTE_ERROR, CUSTOM = range(len(CRITERIA) + 1)
 SUBSET, ONE_VS_REST, MULTIWAY = range(3)
 LEARN, SURROGATE, SHARE = range(3)
 GAIN, GAIN_RATIO, C45 = range(3)

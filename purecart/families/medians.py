@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from math import isclose
 from typing import ClassVar, NoReturn, Self
 
-import numpy as np
 from attrs import evolve, frozen
 
-from purecart.arrays import Array
 from purecart.families.numeric import Numeric, NumericStats
-from purecart.families.statistics import NodeStatistics
 from purecart.formatting import figure
 
 
@@ -50,10 +47,6 @@ class Medians(Numeric):
     criteria: ClassVar = ("absolute_error",)
     metrics: ClassVar = ("absolute_error", "squared_error")
     value_name: ClassVar = "median"
-
-    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
-        """A median's interval would need the rows themselves."""
-        return self.outcomes(table), *np.full((2, len(table)), np.nan)
 
     def stats_heading(self) -> str:
         return "median ± mean error"

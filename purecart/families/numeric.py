@@ -1,8 +1,9 @@
 """What the families whose forecast is a number have in common."""
 
 from collections.abc import Mapping, Sequence
+from math import isclose
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from attrs import asdict, fields_dict, frozen
@@ -24,6 +25,16 @@ class NumericStats:
         return asdict(self)  # type: ignore[arg-type]
 
     saved = as_dict
+
+    def unreached(self, value: float) -> Self:
+        """Those of a node that has no rows, and predicts this."""
+        return self
+
+    def is_close(self, other: Self) -> bool:
+        return all(map(isclose, self.as_dict().values(), other.as_dict().values()))
+
+    def is_same_value(self, a: float, b: float) -> bool:
+        return isclose(a, b)
 
 
 @frozen
@@ -96,6 +107,10 @@ class Numeric(Family):
         truth = truth - truth[weights.argmax()]
         spread = np.average((truth - np.average(truth, weights=weights)) ** 2, weights=weights)
         return float(1 - error / spread if spread else error == 0)
+
+    def estimates(self, table: NodeStatistics, one_row: float, codes: Array) -> tuple[Array, ...]:
+        """With no interval, which may need the rows themselves."""
+        return self.outcomes(table), *np.full((2, len(table)), np.nan)
 
     def read(self, entry: Mapping[str, Any]) -> tuple[float, Any]:
         figures = (

@@ -55,16 +55,10 @@ class RateStats(NumericStats):
         between = deviance(events, exposure * (fsum(events) / (fsum(exposure) or 1.0)))
         return cls(fsum(weight), fsum(events), fsum(exposure), fsum(within + between))
 
-    def unreached(self, value: float) -> Self:
-        return self
-
     def is_close(self, other: Self) -> bool:
         *totals, (ours, theirs) = zip(astuple(self), astuple(other), strict=True)
         is_as_spread = isclose(ours, theirs, abs_tol=1e-14 * self.events)
         return is_as_spread and all(isclose(a, b) for a, b in totals)
-
-    def is_same_value(self, a: float, b: float) -> bool:
-        return isclose(a, b)
 
 
 @frozen

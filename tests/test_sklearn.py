@@ -207,5 +207,5 @@ def test_a_regressor_takes_an_exposure_or_an_event():
             pc.fit(data),
             pc.score(pc.fit(data), on=data),
         )
-        with pytest.raises(ValueError, match="grown with.*set_score_request"):
+        with pytest.raises(ValueError, match=r"grown with.*set_score_request"):
             model.score(X, y)

@@ -64,9 +64,12 @@ def grow(
     """
     assert index.shape[1] >= len(samples), "the kernel would read past the index"
     halt, cells = np.zeros(1, bool), index.size
-    is_shared = (threads > 1 or problem.max_splits) and cells >= FEW_CELLS
-    alone = max(len(samples) / (4 * threads), FEW_CELLS / 2 / len(index))
-    rules = problem.rules._replace(most_rows_alone=alone if is_shared else np.inf)
+    has_budget = bool(problem.max_splits)
+    is_shared = (threads > 1 or has_budget) and cells >= FEW_CELLS
+    alone = max(len(samples) / (4 * threads), FEW_CELLS / 4 / len(index))
+    rules = problem.rules._replace(
+        most_rows_alone=alone if is_shared else np.inf, has_leaf_budget=has_budget
+    )
     priorities = np.full(problem.max_splits or 1, -np.inf)
 
     def run(task: Task) -> tuple[Output, list[Callable[[], Any]]]:

@@ -64,9 +64,10 @@ def grow_nodes(
 ) -> int:
     """Grows the nodes on the stack, last child first, and returns how many it leaves there.
 
-    It stops when it is out of room, or has split a node so large that threads should share it.
+    It stops when it is out of room, or has made two children large enough for a thread each.
+    Under a leaf budget it stops after any large split, to learn which are still worth making.
     """
-    state = work.state
+    state, heaviest = work.state, 0
     while height and _has_room(state, out, len(work.children), len(stack) - height):
         waiting = stack[height - 1]
         node = out.nodes[state.n_nodes]
@@ -149,7 +150,9 @@ def grow_nodes(
         height += node.arity - 1
         state.n_nodes += 1
         state.n_values += node.n_values
-        if size > state.most_rows_alone:
+        if node.arity and not state.has_leaf_budget:
+            size -= work.children[heaviest].count
+        if node.arity and size > state.most_rows_alone:
             break
     return height
 

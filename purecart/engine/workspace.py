@@ -52,6 +52,7 @@ class Rules(NamedTuple):
     min_priority: float = -np.inf
     splits_pure_nodes: bool = False
     most_rows_alone: float = np.inf
+    has_leaf_budget: bool = False
     max_features: int = 2**62
     seed: int = 0
     followed_class: int = 0

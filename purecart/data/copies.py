@@ -12,10 +12,10 @@ CATEGORY_WORTH = 4
 """The most values that one category counts for, since codes and names often say the same thing."""
 
 
-def fingerprints(matrix: Array) -> Array:
+def fingerprints(columns: Array | list[Array]) -> Array:
     """A 64-bit hash of each row's values."""
-    hashes = np.zeros(matrix.shape[1], np.uint64)
-    for values in matrix:
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for values in columns:
         hashes ^= values.view(np.uint64)
         hashes ^= hashes >> 31
         hashes *= 0x9E3779B97F4A7C15
@@ -25,11 +25,12 @@ def fingerprints(matrix: Array) -> Array:
 
 def first_equals(data: Dataset) -> Array:
     """For each row, the position of the first that is equal to it, target and all."""
-    table, rows = np.vstack([data.matrix, data.targets]), np.arange(len(data))
-    _, first, which = np.unique(fingerprints(table), return_index=True, return_inverse=True)
+    columns, rows = [*data.matrix, data.targets.astype(float)], np.arange(len(data))
+    _, first, which = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
     equals: Array = first[which]
     later = (equals != rows).nonzero()[0]
-    is_sure = np.array_equal(table[:, later], table[:, equals[later]], equal_nan=True)
+    bits = (column.view(np.uint64) for column in columns)
+    is_sure = not len(later) or all((each[later] == each[equals[later]]).all() for each in bits)
     return equals if is_sure else rows  # unless two hashes have collided
 
 

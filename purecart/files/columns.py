@@ -60,11 +60,8 @@ class ColumnReader:
         return [Texts(name, cells, self.sheet.lines, self.missing()) for name, cells in pairs]
 
     def parse(self, texts: Texts, value_type: str | None) -> Parsed:
-        if (
-            value_type is None
-            and (form := self.given.date_format)
-            and has_format(texts.first, form)
-        ):
+        form = self.given.date_format
+        if value_type is None and form and has_format(texts.first, form):
             value_type = "dates"
         may_be_plain = value_type in (None, "numbers") and is_number(texts.first)
         if may_be_plain and (plain := plain_numbers(texts, self._decimal, self._mark_for)):

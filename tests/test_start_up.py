@@ -92,11 +92,12 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("threads", [1, 2])
-def test_ctrl_c_stops_a_growth_that_would_take_hours(threads):
+@pytest.mark.parametrize(("threads", "rows"), [(1, 2**21), (2, 2**21), (2, 2**20 - 1)])
+def test_ctrl_c_stops_a_growth_that_would_take_hours(threads, rows):
     code = f"""
 import numpy as np, threading, purecart as pc
-data = pc.dataset(np.arange(2.0**21)[:, None], np.arange(2**21) % 2)  # as deep as it is long
+x = np.arange({rows})
+data = pc.dataset(x[:, None], x * (-1.0) ** x)  # as deep as it is long, with each leaf on the right
 pc.cart(data, max_depth=1)
 threading.Timer(1, print, ["growing"], {{"flush": True}}).start()
 pc.cart(data, threads={threads})

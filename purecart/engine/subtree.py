@@ -30,6 +30,8 @@ from purecart.engine.workspace import (
 )
 from purecart.tree.split_table import UNKNOWN
 
+MOST_PASSES = 64
+"""Over the rows, before a very deep tree returns to Python so that Ctrl-C can be noticed."""
 WAITING = record(
     start=int, stop=int, depth=int, priority=float, room=int, low=float, high=float, seed=int
 )
@@ -67,7 +69,7 @@ def grow_nodes(
     It stops when it is out of room, or has made two children large enough for a thread each.
     Under a leaf budget it stops after any large split, to learn which are still worth making.
     """
-    state, heaviest = work.state, 0
+    state, heaviest, visits_left = work.state, 0, MOST_PASSES * len(samples)
     while height and _has_room(state, out, len(work.children), len(stack) - height):
         waiting = stack[height - 1]
         node = out.nodes[state.n_nodes]
@@ -150,9 +152,10 @@ def grow_nodes(
         height += node.arity - 1
         state.n_nodes += 1
         state.n_values += node.n_values
+        visits_left -= size
         if node.arity and not state.has_leaf_budget:
             size -= work.children[heaviest].count
-        if node.arity and size > state.most_rows_alone:
+        if visits_left < 0 or (node.arity and size > state.most_rows_alone):
             break
     return height
 

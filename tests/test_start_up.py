@@ -92,7 +92,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize(("threads", "rows"), [(1, 2**21), (2, 2**21), (2, 2**20 - 1)])
+@pytest.mark.parametrize(("threads", "rows"), [(1, 2**21), (2, 2**21), (1, 2**20 - 1)])
 def test_ctrl_c_stops_a_growth_that_would_take_hours(threads, rows):
     code = f"""
 import numpy as np, threading, purecart as pc

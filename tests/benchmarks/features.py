@@ -1,4 +1,4 @@
-"""Each feature through each interface, on real tables that took no part in the design."""
+"""Each feature through each interface, on a small real table and a large one."""
 
 import tempfile
 from pathlib import Path

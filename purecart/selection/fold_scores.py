@@ -44,7 +44,9 @@ class FoldScorer:
         """On small tables, Python would take longer than growing did, so folds go in stacks."""
         data, cells = presorted(self.data, self.grow), self.data.matrix.size
         can_stack = _can_stack(self.grow, self.cost, data)
-        grow, threads = _threads_for_folds(self.grow, cells, len(folds))
+        grow, threads = _threads_for_folds(self.grow, cells)
+        if can_stack and len(folds) * cells < 2 * FEW_CELLS:
+            grow, threads = self.grow, 1  # one stack, whose trees the engine's threads share
         size = 1
         if can_stack and self.n_nodes <= LARGEST_STACKED:
             size = min(CELLS_AT_ONCE // cells or 1, ceil(len(folds) / threads))
@@ -82,14 +84,14 @@ def _rows_standing_in(data: Dataset) -> Array | None:
     return equals if (equals != np.arange(len(data))).mean() > FEW_REPEATS else None
 
 
-def _threads_for_folds(grow: Grower, cells: int, n_folds: int) -> tuple[Grower, int]:
+def _threads_for_folds(grow: Grower, cells: int) -> tuple[Grower, int]:
     """On all but large tables, threads do better on folds of their own than on one tree together.
 
     A caller's own function is never run from several threads.
     """
     if not (isinstance(grow, Stage) and grow.function in (cart, id3, c45)):
         return grow, 1
-    if not 2 * FEW_CELLS / n_folds <= cells < MANY_CELLS or callable(grow.options.get("criterion")):
+    if cells >= MANY_CELLS or callable(grow.options.get("criterion")):
         return grow, 1
     alone = partial(grow.function, **{**grow.options, "threads": 1})
     return alone, threads_of(grow)

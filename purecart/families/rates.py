@@ -26,17 +26,17 @@ def deviance(events: Array, expected: Array) -> Array:
     return deviances
 
 
-def _one_event(observed: Observed, events: Array) -> float | None:
+def _one_event(observed: Observed) -> float | None:
     """The weight of an event, if the targets seem to be rates that are weighted by exposure.
 
     A row of mean weight could then hold hundreds, so it is the least that any row has.
     """
     is_present = observed.weights > 0
-    events, counts = events[is_present], observed.counts[is_present]
+    events, counts = observed.targets[is_present], observed.counts[is_present]
     weights = observed.weights[is_present] / counts
     if (events == np.rint(events)).all() or isclose(weights.min(), weights.max()):
         return None
-    least = float((weights * events)[events > 0].min())
+    least = float((weights * events)[events > 0].min(initial=np.inf))
     return least if least < np.average(weights, weights=counts) else None
 
 
@@ -83,7 +83,7 @@ class Rates(Numeric):
 
     def fitted_to(self, observed: Observed, whole: Observed) -> Family:
         events, exposure = observed.weights @ self.truth(observed)
-        one_event = _one_event(whole, self.truth(whole)[:, 0])
+        one_event = _one_event(whole) if whole.event is None else None
         rate = float((events or (one_event or self.objective.mean_weight) / 2) / exposure)
         objective = evolve(self.objective, prior_rate=rate, prior_events=one_event)
         return evolve(self, objective=objective)

@@ -9,7 +9,7 @@ from purecart.analysis.survival import SurvivalCurves
 from purecart.display.cards import LINE, SOFT
 from purecart.display.faces import COLOURS, class_colour
 from purecart.display.pruning_tables import cost_name, loss_title
-from purecart.display.wording import prediction, price
+from purecart.display.wording import price, scalar_text
 from purecart.pruning.path import Path
 from purecart.selection.selection import Selection
 from purecart.selection.tuning import Tuning
@@ -37,7 +37,7 @@ def draw_path(ax: Any, subject: Path | Selection) -> Any:
 
 def draw_tuning(ax: Any, tuning: Tuning) -> Any:
     """The values stand evenly, in their order, since they need not be numbers."""
-    places, names = range(len(tuning.values)), list(map(prediction, tuning.values))
+    places, names = range(len(tuning.values)), list(map(scalar_text, tuning.values))
     _draw_errors(ax, tuning, places, tuning.best_index, names[tuning.best_index])
     step = -(-len(places) // MOST_TICKS)
     ax.set_xticks(places[::step], names[::step], parse_math=False)

@@ -47,12 +47,11 @@ class Faces:
     ) -> None:
         if digits is not None and digits not in range(1, 18):
             raise ValueError(f"digits must be a whole number from 1 to 17; got {digits!r}")
-        self.tree, self.of, self.digits, self.code = tree, of, digits, class_named(tree, of)
+        self.tree, self.digits, self.code = tree, digits, class_named(tree, of)
         self.figures = figures_of(tree, of)
         of_leaves = self.figures[tree.flat.arity == 0]
         self.low, self.high = float(of_leaves.min()), float(of_leaves.max())
         self.in_full = in_full
-        self._names = short_forms(map(shown, (*tree.schema.names, *tree.schema.classes)))
         self._levels: dict[str, dict[str, str]] = {}
 
     def __getitem__(self, index: int) -> Face:
@@ -88,6 +87,10 @@ class Faces:
         if any(isinstance(node, Branch) and node.test.surrogates for node in self.tree.flat.nodes):
             entries.append(("* after surrogates", "none"))
         return entries
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return short_forms(map(shown, (*self.tree.schema.names, *self.tree.schema.classes)))
 
     def _name(self, value: Any) -> str:
         return shown(value) if self.in_full else self._names[shown(value)]

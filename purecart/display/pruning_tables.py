@@ -1,6 +1,6 @@
 """Links, paths and the choices made by validation, as tables of text."""
 
-from purecart.display.wording import abridged, address_text, counted, prediction, price, table
+from purecart.display.wording import abridged, address_text, counted, price, scalar_text, table
 from purecart.formatting import figure
 from purecart.pruning.path import Path
 from purecart.pruning.reasons import Links
@@ -57,7 +57,7 @@ def tuning_table(tuning: Tuning, limit: int | None) -> list[str]:
 
     def row(index: int) -> list[str]:
         figures = (figure(column[index], 4) for column in losses)
-        return [prediction(tuning.values[index]), *figures, "← chosen" * (index == best)]
+        return [scalar_text(tuning.values[index]), *figures, "← chosen" * (index == best)]
 
     rows = abridged(len(tuning.values), limit, row, best)
     heading = f"values with cross-validated errors (rule: {tuning.rule})"

@@ -25,8 +25,8 @@ from purecart.display.wording import (
     comparison,
     condition_text,
     cut_text,
-    prediction,
     price,
+    scalar_text,
     sent_text,
 )
 from purecart.formatting import figure, shown
@@ -139,7 +139,7 @@ def _decision(decision: Decision) -> Iterator[str]:
 
 def _reason(tree: Tree, step: DecisionStep, node: int) -> str:
     name, side = shown(step.feature), edges_of(tree).side(node)
-    said = f"{name} is {'missing' if is_missing(step.value) else prediction(step.value)}"
+    said = f"{name} is {'missing' if is_missing(step.value) else scalar_text(step.value)}"
     if step.feature != step.test.feature:
         return f"{shown(step.test.feature)} gives no answer, but {said}"
     if is_missing(step.value):

@@ -18,7 +18,7 @@ from purecart.display.figures import figure_name, figure_text, percent
 from purecart.display.outline import outline
 from purecart.display.pruning_tables import links_table, path_table, selection_table, tuning_table
 from purecart.display.sentences import conditions_text, rule_notes, sentence
-from purecart.display.wording import MOST_LEVELS, abridged, counted, level_text, prediction, table
+from purecart.display.wording import MOST_LEVELS, abridged, counted, level_text, scalar_text, table
 from purecart.formatting import figure, shown
 from purecart.growing.scores import SplitScores
 from purecart.pruning.path import Path
@@ -132,7 +132,7 @@ def stage_name(stage: Any) -> str:
 def result_text(result: Any) -> str:
     if isinstance(result, Tree):
         return counted(result.n_leaves, "leaf", "leaves")
-    return prediction(result) if isinstance(result, int | float) else type(result).__name__
+    return scalar_text(result) if isinstance(result, int | float) else type(result).__name__
 
 
 def _scores(scores: SplitScores, limit: int | None) -> list[str]:

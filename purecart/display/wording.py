@@ -38,8 +38,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def prediction(value: Any) -> str:
-    """For a value that comes without its family."""
+def scalar_text(value: Any) -> str:
+    """For a value that is no tree's forecast, such as a row's or a tuned one."""
     return figure(value) if isinstance(value, float) else shown(value)
 
 
@@ -57,10 +57,6 @@ def cut_text(feature: Feature, cut: float) -> str:
     return str(moment.date() if moment.time() == time() else moment)
 
 
-def levels_of(condition: Among) -> list[str]:
-    return list(map(level_text, condition.in_order))
-
-
 def level_text(level: Any) -> str:
     """In quotes, if a list would not show where it ends."""
     text = shown(level)
@@ -70,7 +66,7 @@ def level_text(level: Any) -> str:
 def comparison(condition: Condition, most_levels: int | None = None) -> str:
     """The condition on known values, without the feature's name."""
     if isinstance(condition, Among):
-        levels = levels_of(condition)
+        levels = list(map(level_text, condition.in_order))
         if most_levels and len(levels) > most_levels:
             levels[most_levels:] = [f"… {len(levels) - most_levels} more"]
         return f"= {levels[0]}" if len(levels) == 1 else f"in {{{', '.join(levels)}}}"

@@ -31,7 +31,7 @@ KINDS = {
 
 
 def interfaces():
-    """(name, seconds by function, stage, estimator and command, and scikit-learn's or None)."""
+    """(name, seconds by function, stage, estimator, scikit-learn or None, `fit` and command)."""
     for kind, (sources, options) in KINDS.items():
         for source in sources:
             X, y = tables.named(*source, is_number=kind != "Classes", most=None)
@@ -64,33 +64,33 @@ def through_each(X, y, options, event):
 
 def features():
     """(name, seconds on the small table, on the large). The tree has up to 50 leaves."""
-    sizes = [jobs_on(*tables.named(*each, is_number=False, most=None)) for each in CLASSES]
-    for name in sizes[0]:
-        yield name, *(seconds(jobs[name], BUDGET) for jobs in sizes)
+    small, large = (times_on(*tables.named(*each, is_number=False, most=None)) for each in CLASSES)
+    for name in small:
+        yield name, small[name], large[name]
 
 
-def jobs_on(X, y):
+def times_on(X, y):
+    with tempfile.TemporaryDirectory() as folder:
+        return {name: seconds(job, BUDGET) for name, job in jobs_on(X, y, folder).items()}
+
+
+def jobs_on(X, y, folder):
     data, depths = data_of(X, y), range(1, 7)
     pruned, column = pc.prune_to(pc.cart(data), leaves=50), X.select_dtypes("number").columns[0]
     row, model = X.iloc[0].to_dict(), TreeClassifier().fit(X, y)
     theirs = DecisionTreeClassifier(random_state=0).fit(peers.encoded(X), y)
-    folder = tempfile.TemporaryDirectory()
-    X.assign(y=y).to_csv(Path(folder.name, "table.csv"), index=False)
-    Path(folder.name, "tree.json").write_text(pc.to_json(pruned), "utf-8")
+    X.assign(y=y).to_csv(file := Path(folder, "table.csv"), index=False)
 
     def tree():
         return pc.Tree(pruned.root, pruned.schema, pruned.objective)
-
-    def file(name):
-        return Path(folder.name, name)
 
     def best_test(rows, address):
         return pc.split_scores(rows)[0].test if len(address) < 3 and len(rows) > 50 else None
 
     return {
         "`dataset`": lambda: data_of(X, y),
-        "`read_csv`": lambda: pc.read_csv(file("table.csv"), target="y"),
-        "pandas' `read_csv`": lambda: pd.read_csv(file("table.csv")),
+        "`read_csv`": lambda: pc.read_csv(file, target="y"),
+        "pandas' `read_csv`": lambda: pd.read_csv(file),
         "`holdout`": lambda: pc.holdout(data),
         "`id3`": lambda: pc.id3(data),
         "`c45` with pruning": lambda: pc.prune_pessimistic(pc.c45(data), raise_on=data),
